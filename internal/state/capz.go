@@ -1,0 +1,156 @@
+package state
+
+import (
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// InfraStatus is the status that CAPZ's kinds share.
+type InfraStatus struct {
+	FailureMark
+	Ready      bool       `json:"ready,omitempty"`
+	Conditions Conditions `json:"conditions,omitempty"`
+	Futures    []Future   `json:"longRunningOperationStates,omitempty"`
+}
+
+// AzureCluster is an AzureCluster or an AzureManagedControlPlane: either says
+// where a cluster's scale sets live.
+type AzureCluster struct {
+	Object
+	Spec struct {
+		SubscriptionID   string            `json:"subscriptionID,omitempty"`
+		Location         string            `json:"location,omitempty"`
+		AzureEnvironment string            `json:"azureEnvironment,omitempty"`
+		IdentityRef      Ref               `json:"identityRef,omitzero"`
+		AdditionalTags   map[string]string `json:"additionalTags,omitempty"`
+		// ResourceGroup is AzureCluster's; the two names below are AzureManagedControlPlane's.
+		ResourceGroup         string `json:"resourceGroup,omitempty"`
+		ResourceGroupName     string `json:"resourceGroupName,omitempty"`
+		NodeResourceGroupName string `json:"nodeResourceGroupName,omitempty"`
+	} `json:"spec,omitzero"`
+	Status InfraStatus `json:"status,omitzero"`
+}
+
+// Identity is an AzureClusterIdentity, without its secret.
+type Identity struct {
+	Object
+	Spec struct {
+		Type     string `json:"type,omitempty"`
+		TenantID string `json:"tenantID,omitempty"`
+	} `json:"spec,omitzero"`
+}
+
+// VMSpec is what a pool's template, an AzureMachine and a machine template say of a VM.
+type VMSpec struct {
+	VMSize string            `json:"vmSize,omitempty"`
+	Image  *report.ImageSpec `json:"image,omitempty"`
+	OSDisk struct {
+		OSType string `json:"osType,omitempty"`
+	} `json:"osDisk,omitzero"`
+	SpotVMOptions               *SpotOptions `json:"spotVMOptions,omitempty"`
+	DisableVMBootstrapExtension *bool        `json:"disableVMBootstrapExtension,omitempty"`
+}
+
+// SpotOptions marks a VM as Spot by its presence.
+type SpotOptions struct {
+	EvictionPolicy string `json:"evictionPolicy,omitempty"`
+}
+
+// VMIdentity is the managed identity of a pool or machine.
+type VMIdentity struct {
+	Identity               string `json:"identity,omitempty"`
+	UserAssignedIdentities []struct {
+		ProviderID string `json:"providerID,omitempty"`
+	} `json:"userAssignedIdentities,omitempty"`
+}
+
+// AzureMachinePool is CAPZ's description of a scale set.
+type AzureMachinePool struct {
+	Object
+	Spec struct {
+		VMIdentity
+		Location          string            `json:"location,omitempty"`
+		OrchestrationMode string            `json:"orchestrationMode,omitempty"`
+		ProviderID        string            `json:"providerID,omitempty"`
+		ProviderIDList    []string          `json:"providerIDList,omitempty"`
+		AdditionalTags    map[string]string `json:"additionalTags,omitempty"`
+		Template          VMSpec            `json:"template,omitzero"`
+		Strategy          *Strategy         `json:"strategy,omitempty"`
+	} `json:"spec,omitzero"`
+	Status struct {
+		InfraStatus
+		ProvisioningState string            `json:"provisioningState,omitempty"`
+		Replicas          int               `json:"replicas,omitempty"`
+		Image             *report.ImageSpec `json:"image,omitempty"`
+	} `json:"status,omitzero"`
+}
+
+// Strategy is a pool's deployment strategy.
+type Strategy struct {
+	Type          string         `json:"type,omitempty"`
+	RollingUpdate *RollingUpdate `json:"rollingUpdate,omitempty"`
+}
+
+// RollingUpdate bounds a pool's roll.
+type RollingUpdate struct {
+	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitempty"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+	DeletePolicy   string              `json:"deletePolicy,omitempty"`
+}
+
+// AzureMachinePoolMachine is CAPZ's record of one instance of a pool.
+type AzureMachinePoolMachine struct {
+	Object
+	Spec struct {
+		ProviderID string `json:"providerID,omitempty"`
+		InstanceID string `json:"instanceID,omitempty"`
+	} `json:"spec,omitzero"`
+	Status struct {
+		InfraStatus
+		ProvisioningState  string `json:"provisioningState,omitempty"`
+		LatestModelApplied bool   `json:"latestModelApplied,omitempty"`
+		NodeRef            Ref    `json:"nodeRef,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+// AzureMachine is CAPZ's description of a standalone VM.
+type AzureMachine struct {
+	Object
+	Spec struct {
+		VMSpec
+		VMIdentity
+		ProviderID string `json:"providerID,omitempty"`
+	} `json:"spec,omitzero"`
+	Status struct {
+		InfraStatus
+		VMState string `json:"vmState,omitempty"`
+	} `json:"status,omitzero"`
+}
+
+// AzureMachineTemplate is what a MachineDeployment or control plane makes machines from.
+type AzureMachineTemplate struct {
+	Object
+	Spec struct {
+		Template struct {
+			Metadata struct {
+				Annotations map[string]string `json:"annotations,omitempty"`
+			} `json:"metadata,omitzero"`
+			Spec struct {
+				VMSpec
+				VMIdentity
+			} `json:"spec,omitzero"`
+		} `json:"template,omitzero"`
+	} `json:"spec,omitzero"`
+}
+
+// ASOManaged is an AzureASOManaged* object, of which only the embedded API versions matter.
+type ASOManaged struct {
+	Object
+	Spec struct {
+		Resources []struct {
+			APIVersion string `json:"apiVersion,omitempty"`
+			Kind       string `json:"kind,omitempty"`
+		} `json:"resources,omitempty"`
+	} `json:"spec,omitzero"`
+}
