@@ -1,0 +1,78 @@
+package decode
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+var (
+	kubernetesOptions = jsontext.AllowInvalidUTF8(true)
+	azureOptions      = json.JoinOptions(kubernetesOptions, json.MatchCaseInsensitiveNames(true))
+
+	// byText reads a scalar from its text, whether or not it was quoted: 1.30 is the version "1.30".
+	byText = json.WithUnmarshalers(json.JoinUnmarshalers(
+		scalar(func(text string) (string, error) { return text, nil }),
+		scalar(parseInt),
+		scalar(parseBool),
+		scalar(parseTime),
+		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ *state.Source) error { return dec.SkipValue() }),
+	))
+)
+
+// unmarshal tries the exact types first, since nearly every document has them and byText is slower.
+func unmarshal[T any](doc []byte, options json.Options) (*T, error) {
+	value := new(T)
+	if json.Unmarshal(doc, value, options) == nil {
+		return value, nil
+	}
+	value = new(T)
+	return value, json.Unmarshal(doc, value, options, byText)
+}
+
+func scalar[T any](parse func(string) (T, error)) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(dec *jsontext.Decoder, into *T) error {
+		switch dec.PeekKind() {
+		case '{', '[', 'n':
+			return errors.ErrUnsupported
+		}
+		token, err := dec.ReadToken()
+		if err == nil {
+			*into, err = parse(token.String())
+		}
+		return err
+	})
+}
+
+func parseInt(text string) (int, error) {
+	// A leading zero means octal to YAML 1.1 and decimal to YAML 1.2.
+	if len(text) > 2 && text[0] == '0' && text[1] != '.' {
+		return 0, strconv.ErrSyntax
+	}
+	return strconv.Atoi(strings.TrimSuffix(text, ".0"))
+}
+
+// parseBool takes the YAML 1.1 spellings, as kubectl does.
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "y", "on":
+		return true, nil
+	case "false", "no", "n", "off":
+		return false, nil
+	}
+	return false, strconv.ErrSyntax
+}
+
+// parseTime also takes a space for the T, which YAML tools write.
+func parseTime(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	return time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1))
+}
