@@ -1,0 +1,80 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth providers that kubectl has
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// loadConfig follows kubectl's loading rules, without its last resort of
+// localhost:8080. The context's name is empty for a pod's own service account.
+func loadConfig(path, contextName string) (*rest.Config, string, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = path
+	rules.WarnIfAllMissing = false
+	rules.MigrationRules = nil // migrating writes a file
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName})
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot load the kubeconfig: %s; check --kubeconfig and KUBECONFIG", oneLine(err.Error()))
+	}
+	if contextName != "" && raw.Contexts[contextName] == nil {
+		return nil, "", fmt.Errorf("the kubeconfig has no context %q; list them with kubectl config get-contexts", contextName)
+	}
+	contextName = cmp.Or(contextName, raw.CurrentContext)
+	config, err := loader.ClientConfig()
+	switch {
+	case err == nil:
+		return config, contextName, nil
+	case !clientcmd.IsEmptyConfig(err):
+		return nil, "", fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl config view", oneLine(err.Error()))
+	case contextName != "":
+		return nil, "", fmt.Errorf("context %q names no server; check it with kubectl config view", contextName)
+	case len(raw.Contexts) > 0:
+		return nil, "", errors.New("the kubeconfig has no current context: choose one with --context")
+	}
+	return nil, "", errors.New("no cluster is configured: set KUBECONFIG, pass --kubeconfig, or read saved state with -f")
+}
+
+// untrustedConfig reads a kubeconfig that came from a cluster. Whoever can
+// write that Secret must not be able to run a program here or have a local file
+// sent to their server. Its errors quote nothing, since any part may be secret.
+func untrustedConfig(data []byte) (*rest.Config, error) {
+	raw, err := clientcmd.Load(data)
+	if err != nil {
+		return nil, errors.New("holds no valid kubeconfig")
+	}
+	// This comes before validation, which opens the files that a kubeconfig names.
+	if feature := unsafeFeature(raw); feature != "" {
+		return nil, fmt.Errorf("is refused, because its kubeconfig has %s", feature)
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*raw, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	if err != nil {
+		return nil, errors.New("holds no valid kubeconfig")
+	}
+	return config, nil
+}
+
+func unsafeFeature(config *clientcmdapi.Config) string {
+	for _, user := range config.AuthInfos {
+		switch {
+		case user.Exec != nil:
+			return "an exec plugin"
+		case user.AuthProvider != nil:
+			return "an auth provider"
+		case user.TokenFile != "" || user.ClientCertificate != "" || user.ClientKey != "":
+			return "a file path"
+		}
+	}
+	for _, cluster := range config.Clusters {
+		if cluster.CertificateAuthority != "" {
+			return "a file path"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,116 @@
+package kube
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// parallelWorkloads is high because the time goes into waiting for clusters
+// that cannot be reached.
+const parallelWorkloads = 32
+
+// Workload names a workload cluster and the way into it.
+type Workload struct {
+	Namespace, Cluster string
+	// Context is one of the user's own. Empty means the <cluster>-kubeconfig Secret.
+	Context string
+}
+
+func (w Workload) key() string { return w.Namespace + "/" + w.Cluster }
+
+// ReadNodes adds the Nodes of each workload cluster to st, with one Read each.
+func (r *Reader) ReadNodes(ctx context.Context, st *state.State, workloads []Workload) {
+	var distinct []Workload
+	for _, workload := range workloads {
+		if !slices.ContainsFunc(distinct, func(w Workload) bool { return w.Namespace == workload.Namespace && w.Cluster == workload.Cluster }) {
+			distinct = append(distinct, workload)
+		}
+	}
+	results := make([]result, len(distinct))
+	step := r.progress(len(distinct))
+	var running errgroup.Group
+	running.SetLimit(parallelWorkloads)
+	for i, workload := range distinct {
+		running.Go(func() error {
+			objects, failed := r.listNodes(ctx, workload)
+			for _, node := range objects.Nodes {
+				node.Cluster = workload.key()
+			}
+			results[i] = listResult(nodes, objects, failed)
+			results[i].read.Subject, results[i].read.Key = state.ReadNodes, workload.key()
+			step()
+			return nil
+		})
+	}
+	_ = running.Wait() // failures are in the results
+	for _, result := range results {
+		result.addTo(st)
+	}
+}
+
+func (r *Reader) listNodes(ctx context.Context, workload Workload) (state.Kubernetes, *failure) {
+	connect := r.clientFromContext
+	if workload.Context == "" {
+		connect = r.clientFromSecret
+	}
+	c, failed := connect(ctx, workload)
+	if failed != nil {
+		return state.Kubernetes{}, failed
+	}
+	defer utilnet.CloseIdleConnectionsFor(c.http.Transport)
+	return c.list(ctx, listing{Resource: nodes, version: "v1"})
+}
+
+func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*client, *failure) {
+	config, _, err := loadConfig(r.options.Kubeconfig, workload.Context)
+	if err != nil {
+		return nil, lasting("%v", err)
+	}
+	c, err := r.newClient("workload "+workload.key(), config)
+	if err != nil {
+		return nil, lasting("cannot use context %q: %v", workload.Context, err)
+	}
+	return c, nil
+}
+
+func (r *Reader) clientFromSecret(ctx context.Context, workload Workload) (*client, *failure) {
+	name := workload.Cluster + "-kubeconfig"
+	unusable := func(problem string) *failure {
+		return lasting("Secret %s/%s %s; use a context of your own with --workload-context", workload.Namespace, name, problem)
+	}
+	if !isNamespace(workload.Namespace) || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return nil, unusable("is not a valid name")
+	}
+	found, failed := r.management.object(ctx, listing{Resource: secrets, version: "v1", namespace: workload.Namespace}, name)
+	switch {
+	case failed != nil && failed.notFound:
+		return nil, unusable("does not exist")
+	case failed != nil:
+		failed.why = "Secret " + workload.Namespace + "/" + name + ": " + failed.why
+		return nil, failed
+	}
+	var secret struct {
+		Data struct {
+			Value []byte `json:"value"`
+		} `json:"data"`
+	}
+	if json.Unmarshal(found.Rest, &secret, lenient) != nil {
+		return nil, unusable("holds no valid kubeconfig")
+	}
+	config, err := untrustedConfig(secret.Data.Value)
+	if err != nil {
+		return nil, unusable(err.Error())
+	}
+	c, err := r.newClient("workload "+workload.key(), config)
+	if err != nil {
+		return nil, unusable("holds no valid kubeconfig")
+	}
+	return c, nil
+}

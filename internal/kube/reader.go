@@ -1,0 +1,189 @@
+// Package kube reads a live management cluster, and the Nodes of its workload
+// clusters, into a State. It sends nothing but GET and records every read.
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Options says which cluster to read, and how much of it.
+type Options struct {
+	// Kubeconfig and Context mean what kubectl's flags of those names mean.
+	Kubeconfig, Context string
+	// Namespace narrows the lists. Empty means all, whatever the context says.
+	Namespace string
+	// Upgrade also reads what only upgrade plans need.
+	Upgrade bool
+	// Log, if set, gets one redacted line per request. Calls never overlap.
+	Log func(line string)
+	// Progress, if set, is called as each kind or workload cluster is finished.
+	// Calls never overlap.
+	Progress func(done, total int)
+}
+
+// Reader reads one management cluster.
+type Reader struct {
+	options     Options
+	contextName string
+	management  *client
+	patience    patience
+	// callbacks keeps calls of Log and Progress from overlapping.
+	callbacks sync.Mutex
+}
+
+// NewReader finds the cluster by kubectl's loading rules. It sends no request.
+func NewReader(options Options) (*Reader, error) {
+	if options.Namespace != "" && !isNamespace(options.Namespace) {
+		return nil, fmt.Errorf("%q is not a namespace name: use lower-case letters, digits and '-'", options.Namespace)
+	}
+	config, contextName, err := loadConfig(options.Kubeconfig, options.Context)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{options: options, contextName: contextName, patience: defaultPatience}
+	if r.management, err = r.newClient("kubernetes", config); err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl cluster-info", oneLine(err.Error()))
+	}
+	return r, nil
+}
+
+// Read fills st.Kubernetes and records one Read per kind. It returns an error
+// only when no Cluster API or CAPZ object could be read at all.
+func (r *Reader) Read(ctx context.Context, st *state.State) error {
+	st.Context = r.contextName
+	if r.options.Kubeconfig != "" {
+		st.Kubeconfig = r.options.Kubeconfig
+	}
+	served, err := discover(ctx, r.management)
+	if err != nil {
+		return r.nothingRead(ctx, err.Error())
+	}
+	results := r.readKinds(ctx, served)
+	for _, result := range results {
+		result.addTo(st)
+	}
+	return r.usable(ctx, results)
+}
+
+// readKinds reads all kinds at once, then those that depend on the answers.
+func (r *Reader) readKinds(ctx context.Context, served discovery) []result {
+	var jobs []func() []result
+	for _, res := range fleetResources {
+		jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, r.options.Namespace)} })
+	}
+	for _, res := range providerResources {
+		jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, "")} })
+	}
+	jobs = append(jobs, func() []result { return []result{r.readControllers(ctx)} })
+	if r.options.Upgrade {
+		for _, res := range asoManagedResources {
+			jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, r.options.Namespace)} })
+		}
+		jobs = append(jobs, func() []result { return r.readASOStorage(ctx, served) })
+	}
+
+	step := r.progress(len(jobs) + 1)
+	answers := make([][]result, len(jobs))
+	var running sync.WaitGroup
+	for i, job := range jobs {
+		running.Go(func() {
+			answers[i] = job()
+			step()
+		})
+	}
+	running.Wait()
+
+	var results []result
+	for _, answer := range answers {
+		results = append(results, answer...)
+	}
+	results = append(results, r.readIdentities(ctx, served, results))
+	step()
+	return results
+}
+
+// usable returns an error unless both projects may be installed and at least
+// one of their kinds was read.
+func (r *Reader) usable(ctx context.Context, results []result) error {
+	reads := map[string]state.Read{}
+	for _, result := range results {
+		reads[result.read.Key] = result.read
+	}
+	installed := map[string]bool{}
+	var anyRead bool
+	var firstFailure string
+	for _, res := range fleetResources {
+		read := reads[res.Kind]
+		installed[res.Group] = installed[res.Group] || read.Outcome != state.Absent
+		anyRead = anyRead || read.Outcome == state.OK
+		if firstFailure == "" {
+			firstFailure = read.Why
+		}
+	}
+	const advice = "choose the management cluster with --context or --kubeconfig"
+	switch {
+	case !installed[groupClusterAPI]:
+		return fmt.Errorf("%s has no Cluster API installed: %s", r.clusterName(), advice)
+	case !installed[groupCAPZ]:
+		return fmt.Errorf("%s has Cluster API but no CAPZ installed: %s", r.clusterName(), advice)
+	case !anyRead:
+		return r.nothingRead(ctx, firstFailure)
+	}
+	return nil
+}
+
+func (r *Reader) nothingRead(ctx context.Context, why string) error {
+	err := fmt.Errorf("could not read %s: %s", r.clusterName(), why)
+	if ctx.Err() != nil {
+		return endedError{err, ctx.Err()}
+	}
+	return err
+}
+
+// endedError matches the context's error without printing it.
+type endedError struct {
+	error
+	cause error
+}
+
+func (e endedError) Is(target error) bool { return errors.Is(e.cause, target) }
+
+func (r *Reader) clusterName() string {
+	if r.contextName == "" {
+		return "the cluster at " + r.management.base.Host
+	}
+	return fmt.Sprintf("context %q (%s)", r.contextName, r.management.base.Host)
+}
+
+// progress returns a function that reports one more of total steps as done.
+func (r *Reader) progress(total int) func() {
+	done := 0
+	return func() {
+		if r.options.Progress == nil {
+			return
+		}
+		r.callbacks.Lock()
+		defer r.callbacks.Unlock()
+		done++
+		r.options.Progress(done, total)
+	}
+}
+
+func (r *Reader) log(parts ...string) {
+	if r.options.Log == nil {
+		return
+	}
+	r.callbacks.Lock()
+	defer r.callbacks.Unlock()
+	r.options.Log(oneLine(strings.Join(parts, " ")))
+}
+
+func isNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
