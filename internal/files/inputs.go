@@ -1,0 +1,114 @@
+package files
+
+import (
+	"cmp"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// input is one file to read.
+type input struct {
+	name string
+	// named is true for a file that the user named, and false for one found in a folder.
+	named bool
+	// size and modified are zero for a pipe.
+	size     int64
+	modified time.Time
+	open     func() (io.ReadCloser, error)
+}
+
+func displayName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	return path
+}
+
+// findInputs lists each file once, in an order that does not depend on that of paths.
+func findInputs(paths []string, stdin io.Reader) ([]input, error) {
+	var inputs []input
+	for _, path := range paths {
+		found, err := findAt(path, stdin)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, found...)
+	}
+	slices.SortFunc(inputs, func(a, b input) int { return cmp.Compare(a.name, b.name) })
+	var unique []input
+	index := map[string]int{}
+	for _, in := range inputs {
+		absolute, err := filepath.Abs(in.name)
+		if err != nil {
+			absolute = in.name
+		}
+		if i, seen := index[absolute]; seen {
+			unique[i].named = unique[i].named || in.named
+			continue
+		}
+		index[absolute] = len(unique)
+		unique = append(unique, in)
+	}
+	return unique, nil
+}
+
+func findAt(path string, stdin io.Reader) ([]input, error) {
+	if path == "-" {
+		if stdin == nil {
+			return nil, refuse(state.Source{File: displayName(path)}, "standard input cannot be read here", "name a file")
+		}
+		return []input{{name: displayName(path), named: true, open: func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil }}}, nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if info.IsDir() {
+		return findInFolder(os.DirFS(path), func(name string) string { return filepath.Join(path, filepath.FromSlash(name)) })
+	}
+	in := input{name: path, named: true, open: func() (io.ReadCloser, error) { return os.Open(path) }}
+	if info.Mode().IsRegular() {
+		in.size, in.modified = info.Size(), info.ModTime()
+	}
+	return []input{in}, nil
+}
+
+func findInFolder(fsys fs.FS, display func(string) string) ([]input, error) {
+	var inputs []input
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return unreadable(display(name), err)
+		}
+		// These hold a tool's own files: .git, editor locks, and the "._" companions that macOS adds to archives.
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if hidden || entry.IsDir() || !hasDataExtension(name) {
+			return nil
+		}
+		info, err := fs.Stat(fsys, name)
+		if err != nil {
+			return unreadable(display(name), err)
+		}
+		if info.Mode().IsRegular() {
+			open := func() (io.ReadCloser, error) { return fsys.Open(name) }
+			inputs = append(inputs, input{name: display(name), size: info.Size(), modified: info.ModTime(), open: open})
+		}
+		return nil
+	})
+	return inputs, err
+}
+
+func hasDataExtension(name string) bool {
+	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return extension == ".json" || extension == ".yaml" || extension == ".yml"
+}

@@ -1,0 +1,101 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+const bufferSize = 64 << 10
+
+// bounded fails once more than its limit has been read, or its context ends.
+type bounded struct {
+	ctx     context.Context
+	reader  io.Reader
+	left    int64
+	tooMuch error
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	if err := b.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := b.reader.Read(p)
+	if b.left -= int64(n); b.left < 0 {
+		return 0, b.tooMuch
+	}
+	return n, err
+}
+
+func (l *loader) read(ctx context.Context, in input) error {
+	tooLarge := tooLarge(state.Source{File: in.name}, "the file", l.maxSize)
+	if in.size > l.maxSize {
+		return tooLarge
+	}
+	file, err := in.open()
+	if err != nil {
+		return unreadable(in.name, err)
+	}
+	defer file.Close()
+	bound := func(r io.Reader) io.Reader { return &bounded{ctx, r, l.maxSize, tooLarge} }
+
+	raw := bufio.NewReader(bound(file))
+	magic, err := raw.Peek(2)
+	switch {
+	case err != nil && err != io.EOF:
+		return unreadable(in.name, err)
+	case len(magic) == 0 && in.named:
+		return refuse(state.Source{File: in.name}, "the input is empty", "check that the command that wrote it succeeded, such as "+kubectlCommand)
+	}
+	var content io.Reader = raw
+	if bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		if content, err = gunzip(raw, file, bound); err != nil {
+			return unreadable(in.name, err)
+		}
+	}
+	text := transform.NewReader(content, unicode.BOMOverride(transform.Nop))
+	w := &walker{loader: l, input: in}
+	if err := w.file(bufio.NewReaderSize(text, bufferSize)); err != nil {
+		return unreadable(in.name, err)
+	}
+	return nil
+}
+
+// gunzip inflates the input once only to measure it, so that a bomb is refused before any of it is parsed.
+func gunzip(raw, file io.Reader, bound func(io.Reader) io.Reader) (io.Reader, error) {
+	var again io.Reader
+	seeker, rewinds := file.(io.Seeker)
+	if rewinds {
+		_, err := seeker.Seek(0, io.SeekStart)
+		rewinds = err == nil
+	}
+	if rewinds {
+		raw, again = file, file
+	} else {
+		kept := new(bytes.Buffer)
+		raw, again = io.TeeReader(raw, kept), kept
+	}
+	inflated, err := gzip.NewReader(raw)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.Copy(io.Discard, bound(inflated)); err != nil {
+		return nil, err
+	}
+	if rewinds {
+		if _, err := seeker.Seek(0, io.SeekStart); err != nil {
+			return nil, err
+		}
+	}
+	return bound(inflated), inflated.Reset(again)
+}
+
+// documentLimit bounds what must be in memory at once: one object, or one item of a list.
+func (l *loader) documentLimit() int64 { return max(l.maxSize, DefaultMaxSize) / 32 }

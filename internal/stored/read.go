@@ -1,0 +1,103 @@
+package stored
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// The reasons for which a snapshot is refused.
+var (
+	ErrNewer   = errors.New("the snapshot is in a newer format")
+	ErrCut     = errors.New("the snapshot is cut short")
+	ErrDamaged = errors.New("the snapshot is damaged")
+)
+
+// IsSnapshot reports whether the header is that of a snapshot of any version.
+func (h Header) IsSnapshot() bool {
+	return h.Kind == Kind && strings.HasPrefix(h.APIVersion, "capz-doctor/")
+}
+
+func (h Header) check() error {
+	switch {
+	case !h.IsSnapshot():
+		return fmt.Errorf("%w: its kind is not %s", ErrDamaged, Kind)
+	case h.APIVersion != APIVersion || h.FormatVersion > FormatVersion:
+		return fmt.Errorf("%w (%.40s, formatVersion %d) than this release reads (%s, formatVersion %d)",
+			ErrNewer, h.APIVersion, h.FormatVersion, APIVersion, FormatVersion)
+	case h.FormatVersion < 1:
+		return fmt.Errorf("%w: it has no formatVersion", ErrDamaged)
+	}
+	return nil
+}
+
+// Decode reads a whole snapshot, whose members may come in any order.
+func Decode(doc []byte) (*state.State, error) {
+	var header Header
+	if err := json.Unmarshal(doc, &header); err != nil {
+		return nil, refusal(err)
+	}
+	if err := header.check(); err != nil {
+		return nil, err
+	}
+	var whole snapshot
+	if err := json.Unmarshal(doc, &whole); err != nil {
+		return nil, refusal(err)
+	}
+	return opened(whole.State)
+}
+
+// DecodeState streams the value of a snapshot's "state" member, for a caller that has read the header.
+func DecodeState(dec *jsontext.Decoder, header Header) (*state.State, error) {
+	if err := header.check(); err != nil {
+		return nil, err
+	}
+	var st *state.State
+	if err := json.UnmarshalDecode(dec, &st); err != nil {
+		return nil, refusal(err)
+	}
+	return opened(st)
+}
+
+func refusal(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return ErrCut
+	}
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%w: %.120s has the wrong type", ErrDamaged, wrong.JSONPointer)
+	}
+	return fmt.Errorf("%w: it is not valid JSON", ErrDamaged)
+}
+
+func opened(st *state.State) (*state.State, error) {
+	if st == nil || st.Origin == "" {
+		return nil, fmt.Errorf("%w: it holds no state", ErrDamaged)
+	}
+	if holdsNull(st.Kubernetes) || holdsNull(st.Azure) {
+		return nil, fmt.Errorf("%w: one of its documents is null", ErrDamaged)
+	}
+	st.FromSnapshot, st.TimeSource = true, state.TimeSnapshot
+	return st, nil
+}
+
+// holdsNull looks through a struct of document lists, since nothing downstream expects a nil document.
+func holdsNull(lists any) bool {
+	for _, list := range reflect.ValueOf(lists).Fields() {
+		if list.Kind() != reflect.Slice {
+			continue
+		}
+		for _, document := range list.Seq2() {
+			if document.Kind() == reflect.Pointer && document.IsNil() {
+				return true
+			}
+		}
+	}
+	return false
+}
