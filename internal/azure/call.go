@@ -1,0 +1,103 @@
+package azure
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The RBAC actions of the requests that are made.
+const (
+	actionScaleSets    = "Microsoft.Compute/virtualMachineScaleSets/read"
+	actionInstances    = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/read"
+	actionInstanceView = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/instanceView/read"
+	actionVMs          = "Microsoft.Compute/virtualMachines/read"
+	actionMarketplace  = "Microsoft.Compute/locations/publishers/artifacttypes/offers/skus/versions/read"
+	actionCommunity    = "Microsoft.Compute/locations/communityGalleries/images/versions/read"
+	actionShared       = "Microsoft.Compute/locations/sharedGalleries/images/versions/read"
+	actionGallery      = "Microsoft.Compute/galleries/images/versions/read"
+	actionManagedImage = "Microsoft.Compute/images/read"
+	actionUsages       = "Microsoft.Compute/locations/usages/read"
+	actionSKUs         = "Microsoft.Compute/skus/read"
+)
+
+// call tells the pipeline what a request is for. It travels in the context, past the SDK.
+type call struct {
+	action string
+	shape  shape
+	// region is empty when it is not known. Compute's budgets are per region.
+	region string
+	// large marks the VM size list, which is slow and big.
+	large bool
+}
+
+type callKey struct{}
+
+func (c call) in(ctx context.Context) context.Context { return context.WithValue(ctx, callKey{}, c) }
+
+func callOf(ctx context.Context) call {
+	c, _ := ctx.Value(callKey{}).(call)
+	return c
+}
+
+// shape is what the body of a 200 must hold. The SDK would decode "{}" as an empty list.
+type shape int
+
+const (
+	// resourceShape has an id.
+	resourceShape shape = iota
+	// resourcePageShape has a value whose items each have an id.
+	resourcePageShape
+	// namedShape has a name: community and shared gallery versions have no id.
+	namedShape
+	// namedPageShape has a value whose items each have a name.
+	namedPageShape
+	// namedArrayShape is the Marketplace's bare array.
+	namedArrayShape
+	viewShape
+	operationShape
+)
+
+type outline struct {
+	ID string `json:"id"`
+	// Name is an object in a usage.
+	Name     jsontext.Value `json:"name"`
+	Status   string         `json:"status"`
+	Statuses []struct{}     `json:"statuses"`
+	Value    []outline      `json:"value"`
+}
+
+func (o outline) lacksID() bool   { return o.ID == "" }
+func (o outline) lacksName() bool { return len(o.Name) == 0 || o.Name.Kind() == 'n' }
+
+func (s shape) check(body []byte) error {
+	var doc outline
+	var into any = &doc
+	if s == namedArrayShape {
+		into = &doc.Value
+	}
+	if json.Unmarshal(body, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
+		return badAnswer("is cut short, or is not the JSON that was asked for")
+	}
+	var lacking bool
+	switch s {
+	case resourceShape:
+		lacking = doc.lacksID()
+	case resourcePageShape:
+		lacking = doc.Value == nil || slices.ContainsFunc(doc.Value, outline.lacksID)
+	case namedShape:
+		lacking = doc.lacksName()
+	case namedPageShape, namedArrayShape:
+		lacking = doc.Value == nil || slices.ContainsFunc(doc.Value, outline.lacksName)
+	case viewShape:
+		lacking = doc.Statuses == nil
+	case operationShape:
+		lacking = doc.Status == ""
+	}
+	if lacking {
+		return badAnswer("is JSON, but lacks what was asked for")
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package azure
+
+import (
+	"context"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v5"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+func scaleSetID(set *state.ScaleSet) string { return set.ID }
+
+func (r *run) readScaleSets(ctx context.Context, c *client, targets []target) {
+	locator[*state.ScaleSet]{
+		list: c.listScaleSets,
+		get:  c.getScaleSet,
+		id:   scaleSetID,
+		found: func(t target, set *state.ScaleSet, err error) {
+			if err == nil {
+				err = r.readPool(ctx, c, t, set)
+			}
+			r.finish(state.ReadScaleSet, t.key, err)
+		},
+	}.locate(ctx, targets, r.narrowed)
+}
+
+// readPool stores a scale set and its instances. It returns an error only when the scale set has gone meanwhile.
+func (r *run) readPool(ctx context.Context, c *client, t target, set *state.ScaleSet) error {
+	vms, err := c.listPool(ctx, t, set)
+	// A deleted Flexible scale set does not give a 404: its filter just matches nothing.
+	emptied := err == nil && len(vms) == 0 && isFlexible(set) && value(set.SKU.Capacity) > 0
+	if isGone(err) || emptied {
+		current, getErr := c.getScaleSet(ctx, t)
+		switch {
+		case isGone(getErr):
+			return getErr
+		case getErr == nil:
+			set = current
+			vms, err = c.listPool(ctx, t, set)
+		case emptied:
+			err = getErr
+		}
+	}
+	r.record(state.ReadInstances, t.key, notAnAnswer(err))
+	r.locked(func() { r.found.ScaleSets = append(r.found.ScaleSets, set) })
+	if err == nil {
+		r.storeVMs(c, vms, func(vm *state.VM) bool {
+			return lacksFailureDetail(vm) || isFlexible(set) && vm.Properties.InstanceView == nil
+		})
+	}
+	return nil
+}
+
+func isFlexible(set *state.ScaleSet) bool {
+	return strings.EqualFold(set.Properties.OrchestrationMode, string(armcompute.OrchestrationModeFlexible))
+}
+
+func (c *client) listScaleSets(ctx context.Context, group string, enough func(*state.ScaleSet) bool) ([]*state.ScaleSet, error) {
+	sdk := c.compute.NewVirtualMachineScaleSetsClient()
+	call := call{action: actionScaleSets, shape: resourcePageShape}
+	if group == "" {
+		type page = armcompute.VirtualMachineScaleSetsClientListAllResponse
+		return list[page, *state.ScaleSet]{
+			call: call, id: scaleSetID, enough: enough,
+			pager: func() *runtime.Pager[page] { return sdk.NewListAllPager(nil) },
+			page:  func(p page) ([]*state.ScaleSet, *string) { return convertAll(p.Value, convertScaleSet), p.NextLink },
+		}.read(ctx)
+	}
+	type page = armcompute.VirtualMachineScaleSetsClientListResponse
+	return list[page, *state.ScaleSet]{
+		call: call, id: scaleSetID, enough: enough,
+		pager: func() *runtime.Pager[page] { return sdk.NewListPager(group, nil) },
+		page:  func(p page) ([]*state.ScaleSet, *string) { return convertAll(p.Value, convertScaleSet), p.NextLink },
+	}.read(ctx)
+}
+
+func (c *client) getScaleSet(ctx context.Context, t target) (*state.ScaleSet, error) {
+	ctx = call{action: actionScaleSets, shape: resourceShape}.in(ctx)
+	resp, err := c.compute.NewVirtualMachineScaleSetsClient().Get(ctx, t.ResourceGroup, t.ScaleSet, nil)
+	if err != nil {
+		return nil, err
+	}
+	return convertScaleSet(&resp.VirtualMachineScaleSet), checkID(t, resp.ID)
+}
+
+func (c *client) listPool(ctx context.Context, t target, set *state.ScaleSet) ([]*state.VM, error) {
+	if isFlexible(set) {
+		return c.listMembers(ctx, t, set)
+	}
+	type page = armcompute.VirtualMachineScaleSetVMsClientListResponse
+	options := &armcompute.VirtualMachineScaleSetVMsClientListOptions{Expand: new("instanceView")}
+	vms, err := list[page, *state.VM]{
+		call: call{action: actionInstances, shape: resourcePageShape, region: state.Region(set.Location)},
+		id:   vmID,
+		pager: func() *runtime.Pager[page] {
+			return c.compute.NewVirtualMachineScaleSetVMsClient().NewListPager(t.ResourceGroup, t.ScaleSet, options)
+		},
+		page: func(p page) ([]*state.VM, *string) { return convertAll(p.Value, convertInstance), p.NextLink },
+	}.read(ctx)
+	for _, vm := range vms {
+		if state.Key(vm.ScaleSetID()) != t.key {
+			return nil, badAnswer("lists instances of another scale set")
+		}
+	}
+	return vms, err
+}
+
+// listMembers lists the VMs of a Flexible scale set, whose own instance list refuses $expand.
+func (c *client) listMembers(ctx context.Context, t target, set *state.ScaleSet) ([]*state.VM, error) {
+	filter := "'virtualMachineScaleSet/id' eq '" + set.ID + "'"
+	options := armcompute.VirtualMachinesClientListOptions{Filter: &filter, Expand: new(armcompute.ExpandTypeForListVMsInstanceView)}
+	vms, err := c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	views := map[string]*state.InstanceView{}
+	hasModels := true
+	for _, vm := range vms {
+		views[state.Key(vm.ID)] = vm.Properties.InstanceView
+		hasModels = hasModels && vm.Properties.HardwareProfile.VMSize != "" && vm.Properties.ScaleSet.ID != ""
+	}
+	// Azure does not promise the model and the view in one answer.
+	if !hasModels {
+		options.Expand = nil
+		if vms, err = c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var members []*state.VM
+	for _, vm := range vms {
+		if state.Key(vm.Properties.ScaleSet.ID) == t.key {
+			vm.Properties.InstanceView = views[state.Key(vm.ID)]
+			members = append(members, vm)
+		} else if vm.Properties.HardwareProfile.VMSize == "" {
+			return nil, badAnswer("lists VMs without their properties")
+		}
+	}
+	return members, nil
+}
