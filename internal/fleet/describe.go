@@ -1,0 +1,61 @@
+package fleet
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Describe returns the pool as the report shows it.
+func (p *Pool) Describe() report.Pool {
+	described := report.Pool{
+		Namespace: p.Namespace, Cluster: p.Cluster.Name, Name: p.Name, ScaleSet: p.ID.ScaleSet,
+		Ready: p.AMP.Status.Ready, Instances: make([]report.Instance, 0, len(p.Instances)),
+	}
+	if p.HasMP {
+		described.Desired = new(p.Replicas())
+	}
+	usable, known := 0, p.AMPMsRead || p.Cluster.NodesRead && p.Listing == Complete
+	for _, i := range p.Instances {
+		described.Instances = append(described.Instances, i.Describe())
+		if i.Usable() {
+			usable++
+		}
+	}
+	if known {
+		described.Usable = &usable
+	}
+	return described
+}
+
+// Describe returns the instance as the report shows it.
+func (i *Instance) Describe() report.Instance {
+	described := report.Instance{
+		ID: i.ID, VM: report.Unread, ProvisioningState: i.State(), PowerState: i.Power(), Size: i.Size(), CreatedAt: i.Created().UTC(),
+		MachineState: "unread", FailureMark: i.Marked(), Node: i.NodeName(), NodeState: string(i.NodeState()),
+	}
+	_, described.Tainted = i.StartupTaint()
+	switch {
+	case i.VM != nil:
+		described.VM = report.Present
+	case i.Gone:
+		described.VM = report.Absent
+	}
+	if deployed, ok := i.Image(); ok {
+		described.Image, described.ImageLabel = &deployed.Reference, image.Label(deployed.Reference)
+	}
+	switch infra, _ := i.Infra(); {
+	case i.Machine != nil:
+		described.Machine, described.MachineState = i.Machine.Metadata.Name, cmp.Or(i.Machine.Status.Phase, "Pending")
+	case infra != nil:
+		// Before pools had Machines, and where they are unread, the CAPZ object stands in.
+		described.Machine, described.MachineState = infra.Metadata.Name, infra.Kind+" only"
+	case i.Pool != nil && i.Pool.AMPMsRead:
+		described.MachineState = "none"
+	}
+	if !i.DeletingSince().IsZero() {
+		described.MachineState = Deleting
+	}
+	return described
+}

@@ -1,0 +1,112 @@
+// Package fleet joins a State into Cluster > Pool > Instance. It folds letter
+// case only to join, and keeps "unread" apart from "absent" on every side.
+package fleet
+
+import (
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Fleet is the joined view of one State, in a stable order.
+type Fleet struct {
+	State    *state.State
+	Now      time.Time
+	Install  Install
+	Clusters []*Cluster
+	Pools    []*Pool
+	// Unjoined holds the pool machines whose pool was not read.
+	Unjoined []*state.Object
+
+	// namespace is given to manifests that name none.
+	namespace string
+	reads     map[readKey]state.Read
+}
+
+type readKey struct {
+	subject state.Subject
+	key     string
+}
+
+// Read returns the record of a read. Its Outcome is empty if none was made.
+func (f *Fleet) Read(subject state.Subject, key string) state.Read {
+	return f.reads[readKey{subject, key}]
+}
+
+// Live reports whether the State was read from a cluster, now or for a snapshot.
+func (f *Fleet) Live() bool { return f.State.Origin == state.OriginLive }
+
+// HasAzure reports whether any scale set was read, or should have been.
+func (f *Fleet) HasAzure() bool {
+	if f.Live() || f.State.AzureSkipped {
+		return !f.State.AzureSkipped
+	}
+	if len(f.State.Azure.ScaleSets) > 0 {
+		return true
+	}
+	for _, vm := range f.State.Azure.VMs {
+		if vm.ScaleSetID() != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// KindRead reports whether every object of a kind is known. In files, only a kind that occurs is.
+func (f *Fleet) KindRead(kind string, occurs bool) bool {
+	switch f.Read(state.ReadKind, kind).Outcome {
+	case state.OK, state.Absent:
+		return true
+	case state.Failed, state.Skipped:
+		return false
+	}
+	return occurs
+}
+
+// Namespace returns an object's namespace, as the API server would default it.
+func (f *Fleet) Namespace(o *state.Object) string {
+	if o.Metadata.Namespace == "" {
+		return f.namespace
+	}
+	return o.Metadata.Namespace
+}
+
+// Cluster is a Cluster API cluster on Azure.
+type Cluster struct {
+	Namespace, Name string
+	// Object and Infra are nil where they were not read.
+	Object *state.Cluster
+	Infra  *state.AzureCluster
+
+	Account       state.Account
+	ResourceGroup string
+	Location      string
+
+	Pools []*Pool
+	// Machines are its AzureMachines.
+	Machines []*Instance
+	Groups   []*Group
+	// Operations are those that Infra holds.
+	Operations []*Operation
+	// NodesRead is true when the workload cluster's Nodes are in the State.
+	NodesRead bool
+}
+
+// Key is "namespace/name".
+func (c *Cluster) Key() string { return c.Namespace + "/" + c.Name }
+
+// Paused reports whether spec.paused stops every controller for this cluster.
+func (c *Cluster) Paused() bool { return c.Object != nil && c.Object.Spec.Paused }
+
+// Deleting reports whether the cluster is being deleted.
+func (c *Cluster) Deleting() bool { return c.Object != nil && c.Object.Deleting() }
+
+// Group is a MachineDeployment or a control plane.
+type Group struct {
+	Cluster      *Cluster
+	Object       *state.Object
+	Version      string
+	TemplateName string
+	// Template is nil where it was not read.
+	Template *state.AzureMachineTemplate
+}

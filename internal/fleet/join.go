@@ -1,0 +1,147 @@
+package fleet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+type name struct{ namespace, name string }
+
+type document interface{ Head() *state.Object }
+
+// joiner holds the indexes that a join needs only while it runs.
+type joiner struct {
+	*Fleet
+	k               *state.Kubernetes
+	clusters        map[name]*Cluster
+	clusterObjects  map[name]*state.Cluster
+	azureOperations map[string]*state.Operation
+}
+
+// Join builds the Fleet, narrowed to the scope and to the State's own. A
+// State or a scope with no cluster is an error, never a clean result.
+func Join(st *state.State, scope state.Scope) (*Fleet, error) {
+	f := &Fleet{
+		State: st, Now: st.ObservedAt, Install: detectInstall(&st.Kubernetes),
+		namespace: cmp.Or(st.Scope.Namespace, scope.Namespace, "default"),
+		reads:     make(map[readKey]state.Read, len(st.Reads)),
+	}
+	for _, read := range st.Reads {
+		f.reads[readKey{read.Subject, read.Key}] = read
+	}
+	j := &joiner{Fleet: f, k: &st.Kubernetes, clusters: map[name]*Cluster{}, azureOperations: map[string]*state.Operation{}}
+	for _, op := range st.Azure.Operations {
+		j.azureOperations[state.Key(op.Name)] = op
+	}
+	j.clusterObjects = index(j, j.k.Clusters)
+	j.joinClusters()
+	pools := j.joinPools()
+	j.joinInstances(pools)
+	j.joinAzureMachines()
+	j.joinGroups()
+	j.joinNodes()
+
+	all := slices.SortedFunc(maps.Values(j.clusters), func(a, b *Cluster) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	if len(all) == 0 {
+		return nil, j.nothingFound()
+	}
+	f.Clusters = all
+	for _, narrowing := range []state.Scope{st.Scope, scope} {
+		var err error
+		if f.Clusters, err = narrow(f.Clusters, narrowing); err != nil {
+			return nil, err
+		}
+	}
+	inScope := map[name]bool{}
+	for _, c := range f.Clusters {
+		f.Pools = append(f.Pools, c.Pools...)
+		inScope[name{c.Namespace, c.Name}] = true
+	}
+	f.Unjoined = slices.DeleteFunc(f.Unjoined, func(o *state.Object) bool {
+		return len(f.Clusters) < len(all) && !inScope[name{f.Namespace(o), clusterNameOf(o)}]
+	})
+	return f, nil
+}
+
+func (j *joiner) nothingFound() error {
+	for _, kind := range []string{state.KindCluster, state.KindAzureCluster, state.KindAzureMachinePool} {
+		if read := j.Read(state.ReadKind, kind); read.Outcome == state.Failed {
+			return fmt.Errorf("no CAPZ cluster could be read: %s: %s", kind, read.Why)
+		}
+	}
+	switch {
+	case j.State.Scope.Namespace != "":
+		return fmt.Errorf("namespace %q holds no CAPZ cluster; check -n, or leave it out", j.State.Scope.Namespace)
+	case j.Live():
+		return errors.New("this cluster holds no CAPZ cluster; point --context at the management cluster")
+	}
+	return errors.New("the input holds no CAPZ cluster, pool or machine; save them as docs/inputs.md shows")
+}
+
+func narrow(clusters []*Cluster, scope state.Scope) ([]*Cluster, error) {
+	selector, err := labels.Parse(scope.Selector)
+	if err != nil {
+		return nil, fmt.Errorf("-l %q is not a label selector: %w", scope.Selector, err)
+	}
+	var kept []*Cluster
+	var names []string
+	for _, c := range clusters {
+		var has labels.Set
+		if c.Object != nil {
+			has = c.Object.Metadata.Labels
+		} else if !selector.Empty() {
+			return nil, fmt.Errorf("-l selects Clusters by label, and Cluster %s was not read; use --cluster-name", c.Key())
+		}
+		if cmp.Or(scope.Namespace, c.Namespace) == c.Namespace && cmp.Or(scope.Cluster, c.Name) == c.Name && selector.Matches(has) {
+			kept = append(kept, c)
+		}
+		if len(names) < 5 {
+			names = append(names, c.Key())
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("-n, --cluster-name and -l select no cluster; widen them (found: %s)", strings.Join(names, ", "))
+	}
+	return kept, nil
+}
+
+func (j *joiner) nameOf(o *state.Object) name { return name{j.Namespace(o), o.Metadata.Name} }
+
+func (j *joiner) cluster(namespace, clusterName string) *Cluster {
+	key := name{namespace, clusterName}
+	if j.clusters[key] == nil {
+		j.clusters[key] = &Cluster{Namespace: namespace, Name: clusterName, Object: j.clusterObjects[key]}
+	}
+	return j.clusters[key]
+}
+
+func clusterNameOf(o *state.Object) string {
+	return cmp.Or(o.Metadata.Labels[state.LabelCluster], o.Owner(state.KindCluster))
+}
+
+func index[T document](j *joiner, documents []T) map[name]T {
+	byName := make(map[name]T, len(documents))
+	for _, d := range documents {
+		byName[j.nameOf(d.Head())] = d
+	}
+	return byName
+}
+
+// sortedObjects makes the join independent of the input's order.
+func sortedObjects[T document](documents []T) []T {
+	return slices.SortedFunc(slices.Values(documents), func(a, b T) int {
+		x, y := a.Head(), b.Head()
+		return cmp.Or(cmp.Compare(x.Metadata.Namespace, y.Metadata.Namespace),
+			cmp.Compare(x.Metadata.Name, y.Metadata.Name), cmp.Compare(y.Kind, x.Kind))
+	})
+}

@@ -1,0 +1,154 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// members gathers one pool's instances by folded provider ID.
+type members struct {
+	pool  *Pool
+	byKey map[string]*Instance
+}
+
+func (m *members) at(providerID, fallbackName string) *Instance {
+	id, ok := state.ParseResourceID(providerID)
+	if m.pool.Flexible() {
+		// A Flexible scale set lists its members under its own ID, but they are plain VMs.
+		id.ScaleSet = ""
+	}
+	key := fallbackName
+	if ok {
+		key = state.Key(id.String())
+	}
+	if m.byKey[key] == nil {
+		m.byKey[key] = m.add(&Instance{ID: cmp.Or(id.VM, fallbackName), Resource: id})
+	}
+	return m.byKey[key]
+}
+
+func (m *members) add(i *Instance) *Instance {
+	i.Cluster, i.Pool = m.pool.Cluster, m.pool
+	m.pool.Instances = append(m.pool.Instances, i)
+	return i
+}
+
+func (j *joiner) joinInstances(pools []*Pool) {
+	byAMP, byMP, byScaleSet := map[name]*members{}, map[name]*members{}, map[string][]*members{}
+	for _, pool := range pools {
+		m := &members{pool, map[string]*Instance{}}
+		byAMP[name{pool.Namespace, pool.Name}], byMP[name{pool.Namespace, pool.MP.Metadata.Name}] = m, m
+		key := state.Key(pool.ID.String())
+		byScaleSet[key] = append(byScaleSet[key], m)
+	}
+	poolOf := func(o *state.Object, providerID string) *members {
+		namespace := j.Namespace(o)
+		if m := byAMP[name{namespace, cmp.Or(o.Owner(state.KindAzureMachinePool), o.Metadata.Labels[state.LabelAzurePool])}]; m != nil {
+			return m
+		}
+		if mp := cmp.Or(o.Owner(state.KindMachinePool), o.Metadata.Labels[state.LabelPool]); mp != "" && byMP[name{namespace, mp}] != nil {
+			return byMP[name{namespace, mp}]
+		}
+		id, _ := state.ParseResourceID(providerID)
+		id.VM = ""
+		return cmp.Or(byScaleSet[state.Key(id.String())]...)
+	}
+
+	for _, vm := range j.State.Azure.VMs {
+		for _, m := range byScaleSet[state.Key(vm.ScaleSetID())] {
+			if i := m.at(vm.ID, vm.Name); i.VM == nil || i.AzureState() == "" {
+				i.VM = vm
+			}
+		}
+	}
+	byAMPM := map[name]*Instance{}
+	for _, ampm := range sortedObjects(j.k.AzureMachinePoolMachines) {
+		m := poolOf(&ampm.Object, ampm.Spec.ProviderID)
+		if m == nil {
+			j.Unjoined = append(j.Unjoined, &ampm.Object)
+			continue
+		}
+		i := m.at(ampm.Spec.ProviderID, cmp.Or(ampm.Spec.InstanceID, ampm.Metadata.Name))
+		if i.AMPM != nil {
+			i = m.add(&Instance{ID: i.ID, Resource: i.Resource, VM: i.VM})
+		}
+		i.AMPM, byAMPM[j.nameOf(&ampm.Object)] = ampm, i
+		i.Operations = j.operations(&ampm.Object, &ampm.Status.InfraStatus)
+	}
+	for _, machine := range sortedObjects(j.k.Machines) {
+		ref := machine.Spec.InfrastructureRef
+		if ref.Kind != state.KindAzureMachinePoolMachine {
+			continue
+		}
+		i := byAMPM[name{j.Namespace(&machine.Object), ref.Name}]
+		if i == nil {
+			m := poolOf(&machine.Object, machine.Spec.ProviderID)
+			if m == nil {
+				j.Unjoined = append(j.Unjoined, &machine.Object)
+				continue
+			}
+			if i = m.at(machine.Spec.ProviderID, machine.Metadata.Name); i.Machine != nil || i.AMPM != nil {
+				i = m.add(&Instance{ID: machine.Metadata.Name, Resource: i.Resource})
+			}
+		}
+		i.Machine = machine
+	}
+	for _, pool := range pools {
+		j.settle(pool)
+	}
+}
+
+// settle orders a pool's instances, and works out what their absences prove.
+func (j *joiner) settle(pool *Pool) {
+	slices.SortStableFunc(pool.Instances, func(a, b *Instance) int { return CompareIDs(a.ID, b.ID) })
+	listed := map[string]bool{}
+	for _, providerID := range pool.MP.Spec.ProviderIDList {
+		listed[state.Key(providerID)] = true
+	}
+	var hasAMPM, hasMachine, ownedByMachine bool
+	inAzure := map[string]bool{}
+	for _, i := range pool.Instances {
+		hasAMPM, hasMachine = hasAMPM || i.AMPM != nil, hasMachine || i.Machine != nil
+		ownedByMachine = ownedByMachine || i.AMPM != nil && i.AMPM.Owner(state.KindMachine) != ""
+		if i.AzureState() != "" {
+			inAzure[state.Key(i.Resource.String())] = true
+		}
+	}
+	// Files that hold a kind for other pools may still have left it out for this one.
+	pool.AMPMsRead = j.KindRead(state.KindAzureMachinePoolMachine,
+		hasAMPM || len(j.k.AzureMachinePoolMachines) > 0 && len(pool.AMP.Spec.ProviderIDList) == 0 && pool.AMP.Status.Replicas == 0)
+	pool.MachinesRead = j.KindRead(state.KindMachine, hasMachine || len(j.k.Machines) > 0 && !ownedByMachine && pool.AMPMsRead)
+	pool.Listing = j.listing(pool, len(inAzure))
+
+	for _, i := range pool.Instances {
+		key := state.Key(i.Resource.String())
+		i.OnList = listed[key]
+		inThisSet := pool.Flexible() || strings.EqualFold(i.Resource.ScaleSet, pool.ID.ScaleSet)
+		i.Gone = i.VM == nil && !inAzure[key] && i.Resource.VM != "" && inThisSet && pool.Listing == Complete
+		i.statusStale = pool.Cluster.Paused() || pool.Frozen() || pool.Unwatched != "" || j.Install.Down() ||
+			i.AMPM != nil && i.AMPM.Annotated(state.AnnotationPaused)
+	}
+}
+
+func (j *joiner) listing(pool *Pool, found int) Coverage {
+	switch outcome := j.Read(state.ReadInstances, state.Key(pool.ID.String())).Outcome; {
+	case pool.Gone || outcome == state.OK:
+		return Complete
+	case outcome != "" || pool.ScaleSet == nil || pool.ScaleSet.SKU.Capacity == nil:
+		return Unread
+	}
+	settled := strings.EqualFold(pool.ScaleSet.Properties.ProvisioningState, Succeeded)
+	switch {
+	case found >= *pool.ScaleSet.SKU.Capacity:
+		return Complete
+	case settled || found == 0 && len(pool.Instances) > 0:
+		return Unread
+	}
+	return Unproven
+}
+
+// CompareIDs orders instance IDs, numbers by their value.
+func CompareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }

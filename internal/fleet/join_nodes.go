@@ -1,0 +1,78 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+func (j *joiner) joinNodes() {
+	byProviderID, byScaleSet := map[string]*state.Node{}, map[string][]*state.Node{}
+	// A Node has no provider ID until the cloud provider has seen it, and only its name links it.
+	unidentified := map[name]*state.Node{}
+	for _, node := range sortedObjects(j.k.Nodes) {
+		id, ok := state.ParseResourceID(node.Spec.ProviderID)
+		if !ok {
+			unidentified[name{node.Cluster, strings.ToLower(node.Metadata.Name)}] = node
+			continue
+		}
+		key := state.Key(id.String())
+		if other := byProviderID[key]; other == nil || other.Status.Conditions.Get("Ready").Status != "True" {
+			byProviderID[key] = node
+		}
+		if id.VM = ""; id.ScaleSet != "" {
+			byScaleSet[state.Key(id.String())] = append(byScaleSet[state.Key(id.String())], node)
+		}
+	}
+	for _, c := range j.clusters {
+		matched := map[*state.Node]bool{}
+		c.EachInstance(func(i *Instance) {
+			if len(j.k.Nodes) == 0 {
+				return
+			}
+			host := i.NodeRef()
+			if i.VM != nil {
+				host = cmp.Or(host, strings.ToLower(i.VM.Properties.OSProfile.ComputerName))
+			}
+			i.Node = cmp.Or(byProviderID[state.Key(i.Resource.String())], unidentified[name{c.Key(), host}], unidentified[name{"", host}])
+			if i.Node != nil {
+				matched[i.Node] = true
+			}
+		})
+		outcome := j.Read(state.ReadNodes, c.Key()).Outcome
+		c.NodesRead = outcome == state.OK || outcome == "" && len(matched) > 0
+		markNodesRead(c.Machines, c.NodesRead, outcome == state.OK)
+		for _, pool := range c.Pools {
+			markNodesRead(pool.Instances, c.NodesRead, outcome == state.OK)
+			for _, node := range byScaleSet[state.Key(pool.ID.String())] {
+				if !matched[node] {
+					pool.StrayNodes = append(pool.StrayNodes, node)
+				}
+			}
+		}
+	}
+}
+
+// markNodesRead trusts a file's Nodes only if they include each one that the controllers call Ready.
+func markNodesRead(instances []*Instance, read, complete bool) {
+	short := slices.ContainsFunc(instances, func(i *Instance) bool {
+		return i.Node == nil && !i.Leaving() && !i.Gone && !i.Stopped() && i.reportedNodeState() == NodeReady
+	})
+	for _, i := range instances {
+		i.NodesRead = complete || read && !short
+	}
+}
+
+// EachInstance visits the instances of the cluster's pools, and then its AzureMachines.
+func (c *Cluster) EachInstance(visit func(*Instance)) {
+	for _, pool := range c.Pools {
+		for _, i := range pool.Instances {
+			visit(i)
+		}
+	}
+	for _, i := range c.Machines {
+		visit(i)
+	}
+}

@@ -1,0 +1,81 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// joinPools pairs each AzureMachinePool with its MachinePool and scale set. It keeps either half of a broken pair.
+func (j *joiner) joinPools() []*Pool {
+	byName := map[name]*Pool{}
+	var pools []*Pool
+	poolNamed := func(key name) *Pool {
+		if byName[key] == nil {
+			byName[key] = &Pool{Namespace: key.namespace, Name: key.name, AMP: &state.AzureMachinePool{}, MP: &state.MachinePool{}}
+			pools = append(pools, byName[key])
+		}
+		return byName[key]
+	}
+	for _, amp := range j.k.AzureMachinePools {
+		pool := poolNamed(j.nameOf(&amp.Object))
+		pool.AMP, pool.HasAMP = amp, true
+	}
+	for _, mp := range sortedObjects(j.k.MachinePools) {
+		if ref := mp.Spec.Template.Spec.InfrastructureRef; ref.Kind == state.KindAzureMachinePool {
+			pool := poolNamed(name{j.Namespace(&mp.Object), ref.Name})
+			pool.MP, pool.HasMP = mp, true
+		}
+	}
+	slices.SortFunc(pools, func(a, b *Pool) int { return cmp.Compare(a.Key(), b.Key()) })
+
+	scaleSets := map[string]*state.ScaleSet{}
+	for _, set := range j.State.Azure.ScaleSets {
+		scaleSets[state.Key(set.ID)] = set
+	}
+	for _, pool := range pools {
+		c := j.cluster(pool.Namespace, cmp.Or(pool.MP.Spec.ClusterName, clusterNameOf(&pool.MP.Object), clusterNameOf(&pool.AMP.Object)))
+		pool.Cluster, c.Pools = c, append(c.Pools, pool)
+		pool.ID = j.locate(pool)
+		key := state.Key(pool.ID.String())
+		if pool.ScaleSet = scaleSets[key]; pool.ScaleSet != nil {
+			// Provider IDs have the resource group in lower case; commands read better with Azure's spelling.
+			pool.ID, _ = state.ParseResourceID(pool.ScaleSet.ID)
+		}
+		pool.Gone = pool.ScaleSet == nil && j.Read(state.ReadScaleSet, key).Outcome == state.Absent
+		pool.Operations = j.operations(&pool.AMP.Object, &pool.AMP.Status.InfraStatus)
+		if pool.HasAMP && !pool.Manifest() {
+			pool.Unwatched = j.Install.unwatched(pool.Namespace, &pool.AMP.Object)
+		}
+	}
+	return pools
+}
+
+// locate finds the scale set's ID: from the pool, else from its cluster, else by its name and owner tag.
+func (j *joiner) locate(pool *Pool) state.ResourceID {
+	for _, providerID := range slices.Concat([]string{pool.AMP.Spec.ProviderID}, pool.AMP.Spec.ProviderIDList, pool.MP.Spec.ProviderIDList) {
+		if id, ok := state.ParseResourceID(providerID); ok && id.ScaleSet != "" {
+			id.VM = ""
+			return id
+		}
+	}
+	c := pool.Cluster
+	id := state.ResourceID{Subscription: c.Account.Subscription, ResourceGroup: c.ResourceGroup, ScaleSet: scaleSetName(pool.AMP, pool.Name)}
+	if id.Subscription != "" {
+		return id
+	}
+	var candidates []state.ResourceID
+	for _, set := range j.State.Azure.ScaleSets {
+		found, ok := state.ParseResourceID(set.ID)
+		_, owned := set.Tags["sigs.k8s.io_cluster-api-provider-azure_cluster_"+c.Name]
+		if ok && strings.EqualFold(found.ScaleSet, id.ScaleSet) && (owned || strings.EqualFold(found.ResourceGroup, id.ResourceGroup)) {
+			candidates = append(candidates, found)
+		}
+	}
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	return id
+}

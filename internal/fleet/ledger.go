@@ -1,0 +1,142 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Ledger is how an analysis asks for facts. It answers from the State alone,
+// and notes each fact that it lacks: as a gap if the read failed, and
+// otherwise as a want for a live reader and an unchecked item for the report.
+type Ledger struct {
+	fleet *Fleet
+	// Wants holds the reads that were never tried.
+	Wants state.Wants
+
+	images   map[string]*state.ImageFact
+	listings map[string]*state.Listing
+	quotas   map[string]*state.Quota
+
+	asked     map[readKey]bool
+	gaps      map[report.Gap]bool
+	unchecked map[string]map[string]bool
+}
+
+// NewLedger starts an empty ledger.
+func NewLedger(f *Fleet) *Ledger {
+	l := &Ledger{
+		fleet: f, images: map[string]*state.ImageFact{}, listings: map[string]*state.Listing{}, quotas: map[string]*state.Quota{},
+		asked: map[readKey]bool{}, gaps: map[report.Gap]bool{}, unchecked: map[string]map[string]bool{},
+	}
+	for _, fact := range f.State.Azure.Images {
+		l.images[fact.Key] = fact
+	}
+	for _, listing := range f.State.Azure.Listings {
+		l.listings[listing.Key] = listing
+	}
+	for _, quota := range f.State.Azure.Quotas {
+		l.quotas[quota.Key] = quota
+	}
+	return l
+}
+
+// Gap records a gap once.
+func (l *Ledger) Gap(gap report.Gap) {
+	gap.Kind = cmp.Or(gap.Kind, report.GapRead)
+	l.gaps[gap] = true
+}
+
+// PoolGap records a gap in one pool.
+func (l *Ledger) PoolGap(pool *Pool, kind report.GapKind, what, why string) {
+	l.Gap(report.Gap{Kind: kind, What: what, Why: why, Namespace: pool.Namespace, Cluster: pool.Cluster.Name, Pool: pool.Name})
+}
+
+// Uncheck records that a topic went unchecked, for one place or, with "", for all.
+func (l *Ledger) Uncheck(topic, place string) {
+	if l.unchecked[topic] == nil {
+		l.unchecked[topic] = map[string]bool{}
+	}
+	if place != "" {
+		l.unchecked[topic][place] = true
+	}
+}
+
+// consult turns a failed read into a gap, and reports whether the read has still to be made.
+func (l *Ledger) consult(subject state.Subject, key string, gap report.Gap) (wanted bool) {
+	read := l.fleet.Read(subject, key)
+	if read.Outcome == state.Failed {
+		if read.Shared != "" {
+			gap = report.Gap{What: read.Shared}
+		}
+		gap.Why, gap.Fix = read.Why, read.Fix
+		l.Gap(gap)
+	}
+	wanted = read.Outcome == "" && !l.asked[readKey{subject, key}]
+	l.asked[readKey{subject, key}] = true
+	return wanted
+}
+
+// lookUp consults a read that files may lack without leaving a gap.
+func (l *Ledger) lookUp(subject state.Subject, key, what string, account state.Account, topic, place string) (wanted bool) {
+	if outcome := l.fleet.Read(subject, key).Outcome; outcome == "" || outcome == state.Skipped {
+		l.Uncheck(topic, place)
+	}
+	return account.Subscription != "" && l.consult(subject, key, report.Gap{What: what})
+}
+
+// Image says whether an image can be deployed in a region, or returns nil if that is not known.
+func (l *Ledger) Image(account state.Account, location string, ref report.Image) *state.ImageFact {
+	want := state.ImageWant{Account: account, Location: location, Image: ref}
+	if l.lookUp(state.ReadImage, want.Key(), "image "+image.Label(ref)+" in "+state.Region(location), account, "image availability", state.Region(location)) {
+		l.Wants.Images = append(l.Wants.Images, want)
+	}
+	return l.images[want.Key()]
+}
+
+// Listing returns a Marketplace SKU's versions in a region, or nil if they are not known.
+func (l *Ledger) Listing(account state.Account, location string, m *report.MarketplaceImage) *state.Listing {
+	want := state.ListingWant{Account: account, Location: location, Publisher: m.Publisher, Offer: m.Offer, SKU: m.SKU}
+	if l.lookUp(state.ReadListing, want.Key(), "Marketplace listing of "+m.SKU+" in "+state.Region(location), account, "Marketplace listing", state.Region(location)) {
+		l.Wants.Listings = append(l.Wants.Listings, want)
+	}
+	return l.listings[want.Key()]
+}
+
+// Quota returns a subscription's quota in a region, or nil if it is not known.
+func (l *Ledger) Quota(account state.Account, location string) *state.Quota {
+	want := state.QuotaWant{Account: account, Location: location}
+	what := "quota of subscription " + account.Subscription + " in " + state.Region(location)
+	if l.lookUp(state.ReadQuota, want.Key(), what, account, "surge quota", state.Region(location)) {
+		l.Wants.Quotas = append(l.Wants.Quotas, want)
+	}
+	return l.quotas[want.Key()]
+}
+
+// Gaps returns the gaps in a stable order, reads first.
+func (l *Ledger) Gaps() []report.Gap {
+	gaps := slices.SortedFunc(maps.Keys(l.gaps), func(a, b report.Gap) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster),
+			cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Fix, b.Fix))
+	})
+	// One cause is one gap, even where its reads put it in different words.
+	gaps = slices.CompactFunc(gaps, func(a, b report.Gap) bool { a.Why, a.Fix = b.Why, b.Fix; return a == b })
+	return append([]report.Gap{}, gaps...)
+}
+
+// Unchecked returns one phrase per topic.
+func (l *Ledger) Unchecked() []string {
+	var phrases []string
+	for _, topic := range slices.Sorted(maps.Keys(l.unchecked)) {
+		if places := slices.Sorted(maps.Keys(l.unchecked[topic])); len(places) > 0 {
+			topic += " (" + words.List(places, 3) + ")"
+		}
+		phrases = append(phrases, topic)
+	}
+	return phrases
+}

@@ -1,0 +1,205 @@
+package fleet
+
+import (
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// upgradeKinds are read for plans only.
+var upgradeKinds = []string{
+	state.KindASOManagedCluster, state.KindASOManagedControlPlane, state.KindASOManagedMachinePool,
+	state.KindCRD, state.KindFleetsMember, state.KindManagedCluster, state.KindManagedAgentPool,
+}
+
+const (
+	saveScaleSets = "save it with az vmss list, or pass --no-azure"
+	saveInstances = "save them with az vmss list-instances --expand instanceView (Flexible: az vm list -d), or pass --no-azure"
+)
+
+func poolGap(pool *Pool, what string) report.Gap {
+	return report.Gap{What: what, Namespace: pool.Namespace, Cluster: pool.Cluster.Name, Pool: pool.Name}
+}
+
+// NeedPools accounts for what every analysis rests on: the objects, and each pool's scale set and instances.
+func (l *Ledger) NeedPools(requireAzure bool) {
+	f := l.fleet
+	l.needKinds(false)
+	hasAzure := f.HasAzure()
+	if !hasAzure && !requireAzure {
+		l.Uncheck("Azure", "")
+	}
+	for _, c := range f.Clusters {
+		if c.Object == nil && f.Read(state.ReadKind, state.KindCluster).Outcome != state.Failed {
+			l.Uncheck("whether the Cluster is paused", c.Key())
+		}
+	}
+	for _, pool := range f.Pools {
+		l.needPair(pool)
+		switch {
+		case !pool.HasAMP:
+		case hasAzure:
+			l.needScaleSet(pool)
+		case requireAzure:
+			l.PoolGap(pool, report.GapRead, "scale set "+pool.ID.ScaleSet, "Azure was not read, and --require-azure is set")
+		}
+	}
+	if len(f.Unjoined) > 0 && f.Read(state.ReadKind, state.KindAzureMachinePool).Outcome != state.Failed {
+		var names []string
+		for _, o := range f.Unjoined {
+			if !o.Deleting() || !f.Live() {
+				names = append(names, o.Kind+" "+f.Namespace(o)+"/"+o.Metadata.Name)
+			}
+		}
+		if len(names) > 0 {
+			l.Gap(report.Gap{What: words.List(names, 3), Why: "the AzureMachinePool and MachinePool that they belong to were not found"})
+		}
+	}
+}
+
+// NeedUpgradeKinds accounts for the kinds that only a plan reads.
+func (l *Ledger) NeedUpgradeKinds() { l.needKinds(true) }
+
+func (l *Ledger) needKinds(upgrade bool) {
+	for _, read := range l.fleet.State.Reads {
+		if read.Subject == state.ReadKind && slices.Contains(upgradeKinds, read.Key) == upgrade {
+			l.consult(read.Subject, read.Key, report.Gap{What: read.Key + " objects"})
+		}
+	}
+}
+
+func (l *Ledger) needPair(pool *Pool) {
+	kind, other := state.KindAzureMachinePool, "MachinePool "+pool.MP.Metadata.Name+" names it, but it was not found"
+	if pool.HasAMP {
+		kind, other = state.KindMachinePool, "none was found that names this AzureMachinePool"
+	}
+	if pool.HasAMP != pool.HasMP && !pool.Deleting() && l.fleet.Read(state.ReadKind, kind).Outcome != state.Failed {
+		l.PoolGap(pool, report.GapRead, kind, other)
+	}
+}
+
+func (l *Ledger) needScaleSet(pool *Pool) {
+	f, key := l.fleet, state.Key(pool.ID.String())
+	setGap, instancesGap := poolGap(pool, "scale set "+pool.ID.ScaleSet), poolGap(pool, "instances of scale set "+pool.ID.ScaleSet)
+	switch {
+	case f.Live() && !pool.Located():
+		setGap.Why = "neither the pool's providerID nor its cluster's infrastructure names a subscription and resource group"
+		l.Gap(setGap)
+		return
+	case f.Live() && pool.Cluster.Infra == nil:
+		// Guessing the cloud could send the request, and a 404, to the wrong one.
+		setGap.Why = "the cluster's AzureCluster or AzureManagedControlPlane was not read, so its cloud and tenant are not known"
+		l.Gap(setGap)
+		return
+	}
+	if l.consult(state.ReadScaleSet, key, setGap) && f.Live() {
+		l.Wants.ScaleSets = append(l.Wants.ScaleSets, state.ResourceWant{Account: pool.Account(), ID: pool.ID.String()})
+	}
+	l.consult(state.ReadInstances, key, instancesGap)
+	explained := f.Read(state.ReadScaleSet, key).Outcome == state.Failed || f.Read(state.ReadInstances, key).Outcome == state.Failed
+	switch {
+	case explained || pool.Gone:
+	case pool.ScaleSet == nil && (pool.Provisioned() || pool.Manifest() || pool.Operation() != nil):
+		setGap.Why = "the input holds other scale sets or instances, but not this scale set; " + saveScaleSets
+		l.Gap(setGap)
+	case pool.ScaleSet != nil && pool.Listing == Unread:
+		instancesGap.Why = "the input holds fewer than the scale set's capacity; " + saveInstances
+		l.Gap(instancesGap)
+	}
+}
+
+// NeedMachines accounts for each pool's machine objects.
+func (l *Ledger) NeedMachines() {
+	for _, pool := range l.fleet.Pools {
+		hasMachines := len(pool.AMP.Spec.ProviderIDList) > 0 || len(pool.MP.Spec.ProviderIDList) > 0 || pool.AMP.Status.Replicas > 0
+		owned := slices.ContainsFunc(pool.Instances, func(i *Instance) bool { return i.AMPM != nil && i.AMPM.Owner(state.KindMachine) != "" })
+		switch {
+		case pool.Manifest():
+			l.Uncheck("the health of pools that are only manifests", "")
+		case !pool.AMPMsRead && hasMachines:
+			l.kindMissing(pool, state.KindAzureMachinePoolMachine)
+		case !pool.MachinesRead && owned:
+			l.kindMissing(pool, state.KindMachine)
+		case !pool.AMPMsRead && len(pool.Instances) > 0:
+			l.Uncheck("AzureMachinePoolMachines", pool.Key())
+		}
+	}
+}
+
+func (l *Ledger) kindMissing(pool *Pool, kind string) {
+	if l.fleet.Read(state.ReadKind, kind).Outcome != state.Failed {
+		l.PoolGap(pool, report.GapRead, kind+" objects", "the pool has machines, but the input holds none of this kind for it; add the kind to kubectl get")
+	}
+}
+
+// NeedHealth accounts for what inspect reads besides: operations, standalone VMs, power states and Nodes.
+func (l *Ledger) NeedHealth() {
+	f := l.fleet
+	l.NeedMachines()
+	if len(f.Install.Controllers) == 0 && f.Read(state.ReadKind, state.KindDeployment).Outcome != state.Failed {
+		l.Uncheck("whether the CAPZ controller runs", "")
+	}
+	hasAzure := f.HasAzure()
+	for _, c := range f.Clusters {
+		inCluster := report.Gap{Namespace: c.Namespace, Cluster: c.Name}
+		l.consult(state.ReadNodes, c.Key(), named(inCluster, "Nodes of cluster "+c.Name))
+		l.needOperations(c.Operations, c.Account, inCluster, hasAzure)
+		for _, pool := range c.Pools {
+			l.needOperations(pool.Operations, pool.Account(), poolGap(pool, ""), hasAzure)
+		}
+		c.EachInstance(func(i *Instance) {
+			place, account := inCluster, c.Account
+			if i.Pool != nil {
+				place, account = poolGap(i.Pool, ""), i.Pool.Account()
+			}
+			l.needOperations(i.Operations, account, place, hasAzure)
+			l.needInstance(i, place, hasAzure)
+		})
+	}
+}
+
+func named(gap report.Gap, what string) report.Gap {
+	gap.What = what
+	return gap
+}
+
+func (l *Ledger) needInstance(i *Instance, place report.Gap, hasAzure bool) {
+	f, key := l.fleet, state.Key(i.Resource.String())
+	if i.Node == nil && !i.NodesRead && f.Read(state.ReadNodes, i.Cluster.Key()).Outcome != state.Failed {
+		l.Uncheck("workload Nodes", i.Cluster.Name)
+	}
+	if i.VM != nil && i.Power() == "" && i.AzureState() == Succeeded {
+		l.Uncheck("power state of instances with no instance view", "")
+	}
+	if i.AzureState() == Failed {
+		l.consult(state.ReadView, key, named(place, "instance view of "+i.ID))
+	}
+	if i.AzureMachine == nil || !hasAzure || i.VM != nil {
+		return
+	}
+	if i.Resource.VM != "" && i.Cluster.Infra != nil && l.consult(state.ReadVM, key, named(place, "VM "+i.Resource.VM)) {
+		account := i.Cluster.Account
+		account.Subscription = i.Resource.Subscription
+		l.Wants.VMs = append(l.Wants.VMs, state.ResourceWant{Account: account, ID: i.Resource.String()})
+	}
+	if f.Read(state.ReadVM, key).Outcome == "" {
+		l.Uncheck("VMs of AzureMachines", i.Cluster.Name)
+	}
+}
+
+func (l *Ledger) needOperations(operations []*Operation, account state.Account, place report.Gap, hasAzure bool) {
+	for _, op := range operations {
+		key := state.Key(op.ID)
+		if op.Azure != nil || !hasAzure {
+			continue
+		}
+		if l.fleet.Read(state.ReadOperation, key).Outcome != state.Failed {
+			l.Uncheck("Azure's status of an operation", op.Holder.Metadata.Name)
+		}
+		if op.ID != "" && account.Subscription != "" && l.consult(state.ReadOperation, key, named(place, "status of operation "+op.ID)) {
+			l.Wants.Operations = append(l.Wants.Operations, state.OperationWant{Account: account, ID: op.ID, URL: op.URL})
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package fleet
+
+import (
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// NodeState is what is known of an instance's Node.
+type NodeState string
+
+// The states of a Node.
+const (
+	NodeReady    NodeState = "Ready"
+	NodeNotReady NodeState = "NotReady"
+	NodeNone     NodeState = "none"
+	NodeUnread   NodeState = "unread"
+)
+
+// The taints that keep pods off a new Node until a controller has seen it.
+const (
+	TaintClusterAPI    = "node.cluster.x-k8s.io/uninitialized"
+	TaintCloudProvider = "node.cloudprovider.kubernetes.io/uninitialized"
+)
+
+// NodeRef is the name of the Node that the controllers have linked, or "".
+func (i *Instance) NodeRef() string {
+	switch {
+	case i.AMPM != nil && i.AMPM.Status.NodeRef.Name != "":
+		return i.AMPM.Status.NodeRef.Name
+	case i.Machine != nil:
+		return i.Machine.Status.NodeRef.Name
+	}
+	return ""
+}
+
+// NodeName is the name of the Node, read or linked, or "".
+func (i *Instance) NodeName() string {
+	if i.Node != nil {
+		return i.Node.Metadata.Name
+	}
+	return i.NodeRef()
+}
+
+// NodeState takes the Node itself where it was read, and otherwise the controllers' last word.
+func (i *Instance) NodeState() NodeState {
+	switch {
+	case i.Node != nil && i.Node.Status.Conditions.Get("Ready").Status == "True":
+		return NodeReady
+	case i.Node != nil:
+		return NodeNotReady
+	case i.NodesRead:
+		return NodeNone
+	}
+	reported := i.reportedNodeState()
+	if i.statusStale && reported != NodeReady {
+		// The Node may have come up since anyone looked.
+		return NodeUnread
+	}
+	return reported
+}
+
+// NodeCondition is the newer of the two controllers' conditions about the Node.
+func (i *Instance) NodeCondition() state.Condition {
+	var fromCAPZ, fromCore state.Condition
+	if i.AMPM != nil {
+		fromCAPZ = i.AMPM.Status.Conditions.Get("NodeHealthy")
+	}
+	if i.Machine != nil {
+		all := i.Machine.Status.AllConditions()
+		if fromCore = all.Get("NodeReady"); fromCore.Type == "" {
+			fromCore = all.Get("NodeHealthy")
+		}
+	}
+	if fromCAPZ.Type == "" || fromCore.Status == "True" && fromCore.LastTransitionTime.After(fromCAPZ.LastTransitionTime) {
+		return fromCore
+	}
+	return fromCAPZ
+}
+
+// SaysNoNode reports whether a controller looked for the Node and found none.
+func SaysNoNode(c state.Condition) bool {
+	reasons := []string{"NodeProvisioning", "WaitingForNodeRef", "NodeNotFound", "NodeDoesNotExist", "NodeDeleted"}
+	return c.Status != "True" && slices.Contains(reasons, c.Reason)
+}
+
+func (i *Instance) reportedNodeState() NodeState {
+	condition := i.NodeCondition()
+	switch {
+	case i.AMPM != nil && i.AMPM.Status.Ready && !SaysNoNode(condition), condition.Status == "True":
+		return NodeReady
+	case SaysNoNode(condition):
+		return NodeNone
+	case i.NodeRef() != "" && (condition.Status == "False" || i.AMPM != nil && i.AMPM.Status.NodeRef.Name != ""):
+		return NodeNotReady
+	case i.NodeRef() == "" && i.AMPM != nil && i.AMPM.Status.ProvisioningState != "":
+		// CAPZ records the state only after it has looked for the Node.
+		return NodeNone
+	}
+	return NodeUnread
+}
+
+// StartupTaint returns the start-up taint that its Node still has.
+func (i *Instance) StartupTaint() (state.Taint, bool) {
+	if i.Node != nil {
+		for _, key := range []string{TaintCloudProvider, TaintClusterAPI} {
+			if at := slices.IndexFunc(i.Node.Spec.Taints, func(t state.Taint) bool { return t.Key == key }); at >= 0 {
+				return i.Node.Spec.Taints[at], true
+			}
+		}
+	}
+	return state.Taint{}, false
+}
+
+// Serving reports whether its Node is Ready and its VM is not known to be stopped or gone.
+func (i *Instance) Serving() bool { return i.NodeState() == NodeReady && !i.Stopped() && !i.Gone }
+
+// Dead reports whether it is known to run no pods. An instance can be neither Serving nor Dead.
+func (i *Instance) Dead() bool {
+	return i.Gone || i.Stopped() || i.NodeState() == NodeNone || i.NodeState() == NodeNotReady
+}
+
+// Usable reports whether new pods can land on it.
+func (i *Instance) Usable() bool {
+	_, tainted := i.StartupTaint()
+	return i.Serving() && !tainted && !i.Leaving()
+}

@@ -1,0 +1,51 @@
+// Package shell writes commands for a POSIX shell. Every value is quoted,
+// since names come from objects and from Azure.
+package shell
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	plainWord   = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
+	notVariable = regexp.MustCompile(`[^A-Z0-9]+`)
+)
+
+// Quote returns value as one word.
+func Quote(value string) string {
+	if plainWord.MatchString(value) {
+		return value
+	}
+	return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+}
+
+// Command is a command line that is already quoted.
+type Command string
+
+// New starts a command.
+func New(words ...string) Command { return Command("").With(words...) }
+
+// With appends words, quoting each.
+func (c Command) With(words ...string) Command {
+	for _, word := range words {
+		if c != "" {
+			c += " "
+		}
+		c += Command(Quote(word))
+	}
+	return c
+}
+
+// WithVariable appends a variable that the user must set. The shell stops if
+// it is unset, so the command cannot fall through to the wrong cluster.
+func (c Command) WithVariable(name string) Command {
+	name = strings.Trim(notVariable.ReplaceAllString(strings.ToUpper(name), "_"), "_")
+	if name == "" || name[0] <= '9' {
+		name = "_" + name
+	}
+	return c + Command(` "${`+name+`:?}"`)
+}
+
+// String returns the command line.
+func (c Command) String() string { return string(c) }

@@ -1,0 +1,106 @@
+package report
+
+import "time"
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Info    Severity = "info"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Rank orders severities: 1 for Info up to 3 for Error, and 0 for anything else.
+func (s Severity) Rank() int {
+	switch s {
+	case Info:
+		return 1
+	case Warning:
+		return 2
+	case Error:
+		return 3
+	}
+	return 0
+}
+
+// Healing says whether a finding goes away with no one acting.
+type Healing string
+
+// The values of Healing.
+const (
+	Heals       Healing = "yes"
+	DoesNotHeal Healing = "no"
+	MayHeal     Healing = "unknown"
+)
+
+// Finding is one thing that is wrong, or that a change will do.
+type Finding struct {
+	// ID is stable across runs.
+	ID       string   `json:"id"`
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	// CausedBy is the ID of the finding that this one follows from.
+	CausedBy string `json:"causedBy,omitempty"`
+	// Planned is true when the upgrade or the proposed change causes the finding.
+	Planned bool `json:"planned,omitempty"`
+
+	Namespace string `json:"namespace,omitempty"`
+	Cluster   string `json:"cluster,omitempty"`
+	Pool      string `json:"pool,omitempty"`
+	Instance  string `json:"instance,omitempty"`
+	Object    Object `json:"object,omitzero"`
+	Source    Source `json:"source,omitzero"`
+
+	// Summary is the same for every instance with the same fault; Detail is what is particular to this one.
+	Summary string `json:"summary"`
+	Detail  string `json:"detail,omitempty"`
+	// Next is what CAPZ will do.
+	Next       string      `json:"next,omitempty"`
+	Heals      Healing     `json:"heals,omitempty"`
+	AzureError *AzureError `json:"azureError,omitempty"`
+	Evidence   []Evidence  `json:"evidence,omitempty"`
+	Remedy     []Step      `json:"remedy,omitempty"`
+
+	Waived       bool   `json:"waived"`
+	WaiverReason string `json:"waiverReason,omitempty"`
+}
+
+// Object names a Kubernetes object in the finding's namespace.
+type Object struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// Source is where an object starts in a file.
+type Source struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+}
+
+// AzureError is the innermost error that Azure gave.
+type AzureError struct {
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Class is quota, capacity, image, bootstrap, login, throttling, model-limit,
+	// refused-change, platform or other.
+	Class string `json:"class"`
+}
+
+// Evidence is one observed value.
+type Evidence struct {
+	Object string    `json:"object"`
+	Field  string    `json:"field"`
+	Value  string    `json:"value"`
+	Since  time.Time `json:"since,omitzero"`
+	// Age is the time from Since to the report's ObservedAt, such as "31m".
+	Age string `json:"age,omitempty"`
+}
+
+// Step is one step of a remedy. Commands are for a POSIX shell, and are never run by this tool.
+type Step struct {
+	Step    string `json:"step"`
+	Command string `json:"command,omitempty"`
+	Risk    string `json:"risk,omitempty"`
+}

@@ -1,0 +1,142 @@
+package report
+
+// Verdict is what a plan does to a pool.
+type Verdict string
+
+// The verdicts.
+const (
+	// Unchanged: the model stays and no node is replaced.
+	Unchanged Verdict = "unchanged"
+	// ModelOnly: the model changes and today's nodes stay; new nodes differ.
+	ModelOnly Verdict = "model-only"
+	// Roll: some of today's nodes are replaced.
+	Roll Verdict = "roll"
+	// EndlessRoll: replacement never stops.
+	EndlessRoll Verdict = "endless-roll"
+	// Blocked: the target cannot reconcile the pool.
+	Blocked Verdict = "blocked"
+	// Unknown: the evidence does not decide.
+	Unknown Verdict = "unknown"
+)
+
+// Cause is what brings a verdict about.
+type Cause string
+
+// The causes.
+const (
+	CauseUpgrade Cause = "upgrade"
+	// CausePending: the installed release already wants the same.
+	CausePending Cause = "pending"
+	// CauseChange: the proposed Kubernetes version or manifests.
+	CauseChange Cause = "change"
+)
+
+// Basis is the evidence that a plan starts from.
+type Basis string
+
+// The bases, best first.
+const (
+	BasisAzure  Basis = "azure"
+	BasisStatus Basis = "status"
+	BasisSpec   Basis = "spec"
+)
+
+// Plan is the prediction for one pool.
+type Plan struct {
+	Verdict Verdict `json:"verdict"`
+	Cause   Cause   `json:"cause,omitempty"`
+	Basis   Basis   `json:"basis"`
+	Reason  string  `json:"reason"`
+
+	CurrentImage *Image `json:"currentImage,omitempty"`
+	TargetImage  *Image `json:"targetImage,omitempty"`
+	// CurrentLabel and TargetLabel are the images in a few words.
+	CurrentLabel string `json:"currentLabel,omitempty"`
+	TargetLabel  string `json:"targetLabel,omitempty"`
+	// ModelChanges holds any of image, vmSize, zones and tags.
+	ModelChanges []string `json:"modelChanges,omitempty"`
+
+	// Nodes counts today's nodes, and NodesReplaced those of them that go.
+	Nodes         *int `json:"nodes,omitempty"`
+	NodesReplaced *int `json:"nodesReplaced,omitempty"`
+	// Waves and PeakInstances are estimates: real controllers interleave.
+	Waves         *int `json:"waves,omitempty"`
+	PeakInstances *int `json:"peakInstances,omitempty"`
+	// Replaced holds the IDs of the instances that go, where they are known.
+	Replaced []string `json:"replaced,omitempty"`
+	// StaysMixed is true when old and new nodes remain side by side afterwards.
+	StaysMixed bool `json:"staysMixed,omitempty"`
+	// HeldBy lists what postpones the change.
+	HeldBy []string `json:"heldBy,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+
+	// Pin is offered only if planning again with it gives Unchanged.
+	Pin        *Pin   `json:"pin,omitempty"`
+	PinCommand string `json:"pinCommand,omitempty"`
+}
+
+// MachineGroup is a MachineDeployment or a control plane. A provider upgrade
+// never rolls one; only its next machine may differ.
+type MachineGroup struct {
+	Namespace    string `json:"namespace"`
+	Cluster      string `json:"cluster"`
+	Kind         string `json:"kind"`
+	Name         string `json:"name"`
+	Template     string `json:"template"`
+	DefaultImage bool   `json:"defaultImage"`
+	// CurrentImage is what the next machine gets today, and TargetImage what it gets afterwards.
+	CurrentImage *Image `json:"currentImage,omitempty"`
+	TargetImage  *Image `json:"targetImage,omitempty"`
+	CurrentLabel string `json:"currentLabel,omitempty"`
+	TargetLabel  string `json:"targetLabel,omitempty"`
+}
+
+// Hop is one step of an upgrade path.
+type Hop struct {
+	Version string `json:"version"`
+	// Core is the Cluster API version that the release is built against, and MinCore the oldest that it can run on, if it sets one.
+	Core    string `json:"core,omitempty"`
+	MinCore string `json:"minCore,omitempty"`
+	Command string `json:"command"`
+	// Rolls, Blocked and Unknown name pools as namespace/name.
+	Rolls   []string `json:"rolls"`
+	Blocked []string `json:"blocked,omitempty"`
+	Unknown []string `json:"unknown,omitempty"`
+}
+
+// Outcome is how what happened to a pool compares with the prediction.
+type Outcome string
+
+// The outcomes of verification.
+const (
+	AsPredicted Outcome = "as-predicted"
+	// UnderWay: a roll has started and has not finished.
+	UnderWay Outcome = "under-way"
+	// NotStarted: a roll was predicted, and no node has been replaced.
+	NotStarted Outcome = "not-started"
+	// FewerReplaced: the roll has ended with fewer nodes replaced than predicted.
+	FewerReplaced Outcome = "fewer"
+	Unexpected    Outcome = "unexpected"
+	// Unpredicted: the snapshot's verdict was unknown.
+	Unpredicted Outcome = "unpredicted"
+	PoolAdded   Outcome = "added"
+	PoolRemoved Outcome = "removed"
+	Undecided   Outcome = "unknown"
+)
+
+// Verification compares one pool with an earlier snapshot.
+type Verification struct {
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+	// Verdict is the snapshot's prediction.
+	Verdict        Verdict `json:"verdict,omitempty"`
+	NodesPredicted *int    `json:"nodesPredicted,omitempty"`
+	NodesReplaced  *int    `json:"nodesReplaced,omitempty"`
+	// The lists hold instance IDs. Of the instances that are gone, only Replaced belong to a roll.
+	Predicted []string `json:"predicted,omitempty"`
+	Replaced  []string `json:"replaced,omitempty"`
+	ScaledIn  []string `json:"scaledIn,omitempty"`
+	Evicted   []string `json:"evicted,omitempty"`
+	Repaired  []string `json:"repaired,omitempty"`
+	Added     []string `json:"added,omitempty"`
+}
