@@ -53,6 +53,7 @@ func discover(ctx context.Context, c *client) (discovery, *failure) {
 
 func parseDiscovery(body io.Reader) (discovery, error) {
 	var document struct {
+		Kind string `json:"kind"`
 		// Items is the aggregated form, and Groups the older one.
 		Items []struct {
 			Metadata struct {
@@ -66,7 +67,10 @@ func parseDiscovery(body io.Reader) (discovery, error) {
 		} `json:"groups"`
 	}
 	if err := json.UnmarshalRead(body, &document); err != nil {
-		return nil, err
+		return nil, notJSON(err)
+	}
+	if document.Kind != "APIGroupDiscoveryList" && document.Kind != "APIGroupList" {
+		return nil, errors.New("it is not a list of API groups")
 	}
 	served := discovery{}
 	for _, group := range document.Items {
@@ -75,7 +79,6 @@ func parseDiscovery(body io.Reader) (discovery, error) {
 	for _, group := range document.Groups {
 		served[group.Name] = group.Versions
 	}
-	delete(served, "")
 	if len(served) == 0 {
 		return nil, errors.New("it lists no API group")
 	}

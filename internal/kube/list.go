@@ -133,7 +133,11 @@ func (l listing) add(builder *decode.Builder, documents ...document) *failure {
 	for _, d := range documents {
 		whole := append(typed[:len(typed):len(typed)], d.Rest[1:]...)
 		if _, err := builder.Add(whole, state.Source{}); err != nil {
-			return lasting("cannot decode an object: %v", err)
+			cause := err.Error()
+			if explained, ok := errors.AsType[*decode.Error](err); ok {
+				cause = explained.Cause // its advice is about files
+			}
+			return lasting("cannot decode an object: %s", cause)
 		}
 	}
 	return nil
