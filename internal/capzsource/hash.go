@@ -203,8 +203,8 @@ func (h *hasher) symbol(s symbol) {
 		if s.inTree {
 			h.helpers = append(h.helpers, s)
 		}
-		// Which names are predeclared depends on the Go version, so those carry no package.
-		if s.pkg == "" || d == nil && s.pkg == h.file.pkg.dir {
+		// Which names are predeclared depends on the Go version, so they are written like the package's own.
+		if s.pkg == "" || s.inTree && s.pkg == h.file.pkg.dir {
 			h.word("name", s.name)
 		} else {
 			h.word("name", s)

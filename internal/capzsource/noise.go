@@ -52,7 +52,7 @@ func (f *file) isLogCall(e ast.Expr) bool {
 	if !ok {
 		return false
 	}
-	logs := false
+	var logs bool
 	if s, ok := f.symbol(call.Fun); ok {
 		logs = logFunction.MatchString(s.String())
 	} else if method, ok := call.Fun.(*ast.SelectorExpr); ok {

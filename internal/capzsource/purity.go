@@ -16,6 +16,7 @@ var (
 		`time\.(Now|Since|Duration)`,
 		`reflect\.(DeepEqual|TypeOf)`,
 		`github\.com/google/go-cmp/cmp\.(Diff|Equal)`,
+		`github\.com/Azure/azure-sdk-for-go/sdk/azcore/arm\.ParseResourceID`,
 		`k8s\.io/klog\.K(Obj|Ref|ObjSlice)`,
 		`sigs\.k8s\.io/controller-runtime/pkg/client\.ObjectKeyFromObject`,
 	}, "|") + `)$`)

@@ -25,6 +25,8 @@ const oldestRelease = "v1.11.0"
 // clone is the folder of a git repository, which is only ever read.
 type clone string
 
+func (c clone) String() string { return string(c) }
+
 type tag struct{ name, date string }
 
 func (c clone) git(args ...string) ([]byte, error) {
@@ -41,8 +43,17 @@ func (c clone) releaseTags() ([]tag, error) {
 	if err != nil {
 		return nil, err
 	}
+	tags, err := parseTags(string(out))
+	if err == nil && len(tags) == 0 {
+		err = fmt.Errorf("%s has no release tag from %s on: is it a full clone of CAPZ?", c, oldestRelease)
+	}
+	return tags, err
+}
+
+// parseTags reads lines of a name and a Unix time.
+func parseTags(listing string) ([]tag, error) {
 	var tags []tag
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(listing) {
 		name, created, _ := strings.Cut(strings.TrimSpace(line), " ")
 		v, err := release.Parse(name)
 		if err != nil || name != "v"+v.FinalizeVersion() || release.Before(name, oldestRelease) {
@@ -53,9 +64,6 @@ func (c clone) releaseTags() ([]tag, error) {
 			return nil, fmt.Errorf("tag %s has no date", name)
 		}
 		tags = append(tags, tag{name: name, date: time.Unix(seconds, 0).UTC().Format(time.DateOnly)})
-	}
-	if len(tags) == 0 {
-		return nil, fmt.Errorf("%s has no release tag from %s on: is it a full clone of CAPZ?", c, oldestRelease)
 	}
 	slices.SortFunc(tags, func(a, b tag) int {
 		order, _ := release.Compare(a.name, b.name)
@@ -74,7 +82,7 @@ func (c clone) tree(name string) (fs.FS, error) {
 	return zip.NewReader(bytes.NewReader(out), int64(len(out)))
 }
 
-func readAll(c clone, tags []tag, known capzsource.Fingerprints) ([]capzsource.Reading, error) {
+func readAll(c repository, tags []tag, known capzsource.Fingerprints) ([]capzsource.Reading, error) {
 	readings := make([]capzsource.Reading, len(tags))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

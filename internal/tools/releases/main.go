@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/natefinch/atomic"
@@ -31,8 +32,15 @@ func main() {
 	fmt.Println(summary)
 }
 
+// repository is where releases are read from. It prints as its folder.
+type repository interface {
+	fmt.Stringer
+	releaseTags() ([]tag, error)
+	tree(tag string) (fs.FS, error)
+}
+
 // regenerate writes the catalogue only if every tag is fully known.
-func regenerate(c clone, output string, known capzsource.Fingerprints) (summary string, err error) {
+func regenerate(c repository, output string, known capzsource.Fingerprints) (summary string, err error) {
 	tags, err := c.releaseTags()
 	if err != nil {
 		return "", err

@@ -33,7 +33,7 @@ func checkNoneLost(stored []byte, tags []tag) error {
 
 // review lists what keeps the releases from being fully known, each thing at
 // the first tag that has it. It returns "" if there is nothing.
-func review(c clone, readings []capzsource.Reading) string {
+func review(c repository, readings []capzsource.Reading) string {
 	var out strings.Builder
 	seen := map[string]bool{}
 	isNew := func(key string) bool {
@@ -54,7 +54,7 @@ func review(c clone, readings []capzsource.Reading) string {
 				command = fmt.Sprintf("diff %s %s -- %s", readings[i-1].Release.Version, version, u.File)
 			}
 			fmt.Fprintf(&out, "%s: %s has the unknown fingerprint %s\n", version, u.Function, u.Hash)
-			fmt.Fprintf(&out, "  topics: %s\n  review: git -C %q %s\n", describe(u.Topics), string(c), command)
+			fmt.Fprintf(&out, "  topics: %s\n  review: git -C %q %s\n", describe(u.Topics), c, command)
 			fmt.Fprintf(&out, "  entry:  {\"hash\": %q, \"since\": %q}\n", u.Hash, version)
 		}
 		for _, d := range reading.Release.Drift {
