@@ -1,7 +1,9 @@
 package decode
 
 import (
+	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -90,6 +92,9 @@ func parseObject(doc []byte, src state.Source, head heading) (Document, error) {
 		if marker := templateIn(head.apiVersion); marker != "" && strings.HasPrefix(head.kind, "Azure") {
 			return Document{}, unrendered(src, head.kind, "apiVersion", marker)
 		}
+		if meant := misspelled(group, head.kind); meant != "" {
+			return Document{}, &Error{src, fmt.Sprintf("%s has no kind %.60q", group, head.kind), "write " + meant}
+		}
 		return Document{CAPZ: capz}, nil
 	}
 	if !wanted(doc, head.kind) {
@@ -125,6 +130,20 @@ func parseObject(doc []byte, src state.Source, head heading) (Document, error) {
 		}
 	}
 	return parsed, nil
+}
+
+// misspelled finds the Cluster API kind that differs only in case or punctuation. Ignoring it would hide an object.
+func misspelled(group, kind string) string {
+	if !strings.HasSuffix(group, groupCore) {
+		return ""
+	}
+	kind = strings.TrimFunc(kind, func(r rune) bool { return !unicode.IsLetter(r) })
+	for known := range kinds {
+		if known.group == group && strings.EqualFold(known.kind, kind) {
+			return known.kind
+		}
+	}
+	return ""
 }
 
 // nodeIdentity tells apart Nodes of different workload clusters, whose names may be the same.

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ func sanitizeObject(value object) {
 		sanitizeCore(&o.Status)
 	case *state.Machine:
 		sanitizeCore(&o.Status)
+		// Machines' conditions are the bulk of a large State, and decoding leaves the slice with room to spare.
+		o.Status.Conditions = slices.Clone(o.Status.Conditions)
 	case *state.AzureCluster:
 		sanitizeStatus(&o.Status.FailureMark, o.Status.Conditions)
 	case *state.AzureMachinePool:

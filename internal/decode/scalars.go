@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -22,6 +23,7 @@ var (
 		scalar(parseInt),
 		scalar(parseBool),
 		scalar(parseTime),
+		json.UnmarshalFromFunc(unmarshalCount),
 		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ *state.Source) error { return dec.SkipValue() }),
 	))
 )
@@ -58,6 +60,20 @@ func parseInt(text string) (int, error) {
 	return strconv.Atoi(strings.TrimSuffix(text, ".0"))
 }
 
+// unmarshalCount takes 1.0 for 1. A quoted "1" stays a string, which is how CAPZ would see it.
+func unmarshalCount(dec *jsontext.Decoder, into *intstr.IntOrString) error {
+	if dec.PeekKind() != '0' {
+		return errors.ErrUnsupported
+	}
+	number, err := dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	count, err := strconv.ParseInt(strings.TrimSuffix(string(number), ".0"), 10, 32)
+	*into = intstr.FromInt32(int32(count))
+	return err
+}
+
 // parseBool takes the YAML 1.1 spellings, as kubectl does.
 func parseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
@@ -69,10 +85,14 @@ func parseBool(text string) (bool, error) {
 	return false, strconv.ErrSyntax
 }
 
-// parseTime also takes a space for the T, which YAML tools write.
+// parseTime also takes a space for the T, which YAML tools write, and an offset with no colon.
 func parseTime(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	return time.Parse(time.RFC3339Nano, strings.Replace(text, " ", "T", 1))
+	text = strings.Replace(text, " ", "T", 1)
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t, nil
+	}
+	return time.Parse("2006-01-02T15:04:05Z0700", text)
 }

@@ -21,7 +21,8 @@ var chatter = anyOf(
 	`(\([\w.-]+\) )?(~|/|(ba|z)?sh-)\S* ?[$#%](\s|$)`,
 	`(PS |[A-Z]:\\)[^>]*>`,
 	`(kubectl|k|az|clusterctl|cat) [^:]*$`,
-	`(WARNING|Warning): `,
+	`(\x1b\[[\d;]*m)*(WARNING|Warning):[ \x1b]`,
+	`//`,
 	`[IWE]\d{4} \d\d:\d\d:\d\d`, // klog
 	`No resources found`,
 	"```",

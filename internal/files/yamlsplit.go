@@ -131,12 +131,12 @@ func (s *splitter) observe() {
 	case dash && (!shape.started || shape.inList && shape.indent < 0):
 		shape.inList, shape.indent = true, column
 	case column == 0 && !dash:
-		key, rest, _ := bytes.Cut(content, []byte(":"))
+		key, rest, isKey := bytes.Cut(content, []byte(":"))
 		if !shape.started {
 			shape.firstKey = string(key)
 		}
 		shape.hasItems = shape.hasItems || string(key) == "items"
-		shape.hasKind = shape.hasKind || string(key) == "kind"
+		shape.hasKind = shape.hasKind || isKey && string(key) == "kind"
 		// Only a document's first list is split.
 		shape.inList = shape.key == "" && (string(key) == "items" || string(key) == "value") && isBlank(rest)
 		if shape.inList {

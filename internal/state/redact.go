@@ -16,6 +16,8 @@ var secrets = []struct {
 	{"eyJ", regexp.MustCompile(`eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`), "REDACTED"},
 	{"AAAA", regexp.MustCompile(`((?:ssh|ecdsa)-[a-z0-9-]+) AAAA[A-Za-z0-9+/=]+`), "$1 REDACTED"},
 	{"PRIVATE KEY", regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*PRIVATE KEY-----|$)`), "REDACTED"},
+	// A signature or secret outside a URL, as in a connection string.
+	{"=", regexp.MustCompile(`(?i)\b(sig|client_secret|accountkey|sharedaccesskey|password)=[^\s"'&;]+`), "$1=REDACTED"},
 	// A kubeadm bootstrap token, which a failed join prints.
 	{".", regexp.MustCompile(`(?i)(token[\s=:"']+)[a-z0-9]{6}\.[a-z0-9]{16}\b`), "${1}REDACTED"},
 }

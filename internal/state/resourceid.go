@@ -19,7 +19,10 @@ func ParseResourceID(id string) (ResourceID, bool) {
 		id = id[len("azure://"):]
 	}
 	parts := strings.Split(strings.Trim(id, "/"), "/")
-	is := func(i int, word string) bool { return strings.EqualFold(parts[i], word) && parts[i+1] != "" }
+	// The length keeps out letters such as ſ, which EqualFold takes for s and Key does not.
+	is := func(i int, word string) bool {
+		return len(parts[i]) == len(word) && strings.EqualFold(parts[i], word) && parts[i+1] != ""
+	}
 	if len(parts) != 8 && len(parts) != 10 {
 		return ResourceID{}, false
 	}
