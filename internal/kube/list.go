@@ -86,7 +86,7 @@ type page struct {
 type document struct {
 	APIVersion string         `json:"apiVersion"`
 	Kind       string         `json:"kind"`
-	Rest       jsontext.Value `json:",embed"`
+	Rest       jsontext.Value `json:",embed"` //nolint:staticcheck // the linter knows this option by its old name only
 }
 
 // lenient accepts what the API server accepts and stores.
