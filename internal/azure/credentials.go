@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"strings"
@@ -63,6 +64,10 @@ func (s *signIn) envSource() (source, error) {
 }
 
 func (s *signIn) workloadSource() (source, error) {
+	// azidentity accepts an empty value, which CI systems set for a secret that they lack.
+	if os.Getenv("AZURE_FEDERATED_TOKEN_FILE") == "" {
+		return source{mode: authWorkload}, errors.New("AZURE_FEDERATED_TOKEN_FILE is not set")
+	}
 	credential, err := azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
 		ClientOptions:            s.loginOptions(),
 		DisableInstanceDiscovery: true,

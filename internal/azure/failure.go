@@ -29,6 +29,8 @@ type failure struct {
 	final bool
 	// hung means that the per-try timeout ran out.
 	hung bool
+	// badLink means that a next link led nowhere, so that a fresh list may fare better.
+	badLink bool
 	// skipped means that no request was made and nothing is missing.
 	skipped bool
 	// gone means a 404 that answers the question. A 404 for anything else is a failure.

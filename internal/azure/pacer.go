@@ -23,6 +23,10 @@ const (
 	budgetCritical = 30
 	criticalPause  = 2 * time.Second
 
+	// A scale set has a budget of its own too, refilled at 10 a minute, on which each page of its instances draws.
+	resourceReserve = 5
+	resourceSpacing = 6 * time.Second
+
 	// recheck bounds a sleep, since an answer may lift the limit meanwhile.
 	recheck = 20 * time.Millisecond
 )
@@ -70,11 +74,18 @@ func (p *pacer) wait(ctx context.Context, call call, blocked func() error) (tick
 		if delay == 0 {
 			return granted, nil
 		}
-		select {
-		case <-time.After(min(delay, recheck)):
-		case <-ctx.Done():
-			return ticket{}, ctx.Err()
+		if err := sleep(ctx, min(delay, recheck)); err != nil {
+			return ticket{}, err
 		}
+	}
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-time.After(delay):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
@@ -148,7 +159,7 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 	if header == nil {
 		return
 	}
-	if remaining, told := tightestBudget(header); told || !t.budget.heard {
+	if remaining, _ := tightestBudgets(header); remaining != untold || !t.budget.heard {
 		t.budget.remaining = remaining
 	}
 	t.budget.heard = true
@@ -167,19 +178,31 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 	p.heard = true
 }
 
-// tightestBudget reads entries such as "Microsoft.Compute/HighCostGetSubscriptionMaximum;899".
-func tightestBudget(header http.Header) (remaining int, told bool) {
-	remaining = math.MaxInt
+// pagePause is how long to wait before asking for the next page.
+func pagePause(header http.Header) time.Duration {
+	if _, ofResource := tightestBudgets(header); ofResource <= resourceReserve {
+		return resourceSpacing
+	}
+	return 0
+}
+
+const untold = math.MaxInt
+
+// tightestBudgets reads entries such as "Microsoft.Compute/HighCostGetSubscriptionMaximum;899".
+func tightestBudgets(header http.Header) (ofSubscription, ofResource int) {
+	ofSubscription, ofResource = untold, untold
 	for _, line := range header.Values("X-Ms-Ratelimit-Remaining-Resource") {
 		for entry := range strings.SplitSeq(line, ",") {
 			name, number, _ := strings.Cut(strings.TrimSpace(entry), ";")
-			count, err := strconv.Atoi(number)
-			// A budget of one resource is not drawn on again, and the queue length is no budget.
-			if err != nil || strings.HasSuffix(name, "Resource") || strings.HasSuffix(name, "QueuedVMOperations") {
-				continue
+			switch count, err := strconv.Atoi(number); {
+			case err != nil || strings.HasSuffix(name, "QueuedVMOperations"):
+				// A queue length is no budget, and is 0 when all is well.
+			case strings.HasSuffix(name, "Resource"):
+				ofResource = min(ofResource, count)
+			default:
+				ofSubscription = min(ofSubscription, count)
 			}
-			remaining, told = min(remaining, count), true
 		}
 	}
-	return remaining, told
+	return ofSubscription, ofResource
 }

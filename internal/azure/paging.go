@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -33,23 +34,34 @@ func (l list[P, T]) read(ctx context.Context) ([]T, error) {
 	if err == nil || pages == 0 {
 		return items, err
 	}
-	switch asFailure(err).status {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusGone:
-		// The continuation token has expired, or the parent has gone: a fresh start tells which.
-		if items, pages, err = l.readOnce(ctx); pages > 0 {
-			err = notAnAnswer(err)
-		}
+	f := asFailure(err)
+	if !f.badLink && f.status != http.StatusBadRequest && f.status != http.StatusNotFound && f.status != http.StatusGone {
+		return items, err
 	}
-	return items, err
+	// The continuation token has expired, or the parent has gone: a fresh start tells which.
+	first := items
+	if items, pages, err = l.readOnce(ctx); err == nil {
+		return items, nil
+	}
+	if pages > 0 {
+		err = notAnAnswer(err)
+	}
+	return first, err
 }
 
 func (l list[P, T]) readOnce(ctx context.Context) (items []T, pages int, err error) {
-	ctx = l.call.in(ctx)
+	var resp *http.Response
+	ctx = policy.WithCaptureResponse(l.call.in(ctx), &resp)
 	seen, followed := map[string]bool{}, map[string]bool{}
 	empty := 0
 	for pager := l.pager(); pager.More(); pages++ {
 		if pages >= maxPages || empty >= maxEmptyPages {
 			return items, pages, badAnswer("has next links without end")
+		}
+		if pages > 0 {
+			if err := sleep(ctx, pagePause(resp.Header)); err != nil {
+				return items, pages, err
+			}
 		}
 		page, err := pager.NextPage(ctx)
 		if err != nil {
@@ -69,7 +81,7 @@ func (l list[P, T]) readOnce(ctx context.Context) (items []T, pages int, err err
 			}
 		}
 		if followed[value(next)] {
-			return items, pages, badAnswer("has a next link that loops")
+			return items, pages, &failure{why: "Azure's answer has a next link that loops", badLink: true}
 		}
 		followed[value(next)] = true
 	}

@@ -51,7 +51,7 @@ func guardedClient(host string, next http.RoundTripper) *http.Client {
 		Transport: guard{host: host, next: next},
 		CheckRedirect: func(_ *http.Request, via []*http.Request) error {
 			if len(via) > maxRedirects {
-				return &failure{why: "Azure's answer redirects without end", final: true}
+				return &failure{why: "Azure's answer redirects without end"}
 			}
 			return nil
 		},
@@ -65,7 +65,9 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	if req.URL.Scheme != "https" || hostOf(req.URL) != g.host {
 		why := fmt.Sprintf("refused to follow a next link or redirect to %s://%s: requests go only to https://%s", req.URL.Scheme, req.URL.Host, g.host)
-		return nil, &failure{why: why, final: true}
+		// A redirect may not come again, but a link stays what it is.
+		redirected := req.Response != nil
+		return nil, &failure{why: why, final: !redirected, badLink: !redirected}
 	}
 	return g.next.RoundTrip(req)
 }
