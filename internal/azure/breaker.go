@@ -76,11 +76,14 @@ func (b *breaker) blocked(action string) error {
 	return nil
 }
 
-func (b *breaker) worthRetrying(action string) bool {
+func (b *breaker) worthRetrying(action string, f *failure) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	kind := b.kind(action)
-	return kind.failures+kind.refusals < stopRetryingAfter
+	if f.status == http.StatusForbidden {
+		return kind.refusals < stopRetryingAfter
+	}
+	return kind.failures < stopRetryingAfter
 }
 
 // note takes the end of a request, after its retries; f is nil for success.

@@ -126,7 +126,7 @@ func (c *client) refusal(resp *http.Response, call call, path string) *failure {
 		}
 	case condemnsSubscription(f.code):
 		f.why = fmt.Sprintf("subscription %s cannot be read by this identity (%s)", c.subscription, answer)
-		f.shared = c.label()
+		f.shared, f.final = c.label(), true
 	case f.status == http.StatusForbidden:
 		f.why = fmt.Sprintf("forbidden (%s): needs %s on %s", answer, call.action, scopeOf(path))
 	case f.status == http.StatusNotFound && f.code == "":

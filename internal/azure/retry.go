@@ -48,7 +48,7 @@ func (r retrier) Do(req *policy.Request) (*http.Response, error) {
 		}
 		wait := retryAfter(resp)
 		waited += wait
-		if last.final || tries >= maxTries || slowTries >= maxSlowTries || waited > maxRetryWait || !r.breaker.worthRetrying(call.action) {
+		if last.final || tries >= maxTries || slowTries >= maxSlowTries || waited > maxRetryWait || !r.breaker.worthRetrying(call.action, last) {
 			return false
 		}
 		if last.status == http.StatusTooManyRequests {

@@ -30,17 +30,17 @@ func (r *run) readScaleSets(ctx context.Context, c *client, targets []target) {
 func (r *run) readPool(ctx context.Context, c *client, t target, set *state.ScaleSet) error {
 	vms, err := c.listPool(ctx, t, set)
 	// A deleted Flexible scale set does not give a 404: its filter just matches nothing.
-	emptied := err == nil && len(vms) == 0 && isFlexible(set) && value(set.SKU.Capacity) > 0
-	if isGone(err) || emptied {
+	short := err == nil && isFlexible(set) && len(vms) < value(set.SKU.Capacity)
+	if isGone(err) || short {
 		current, getErr := c.getScaleSet(ctx, t)
 		switch {
 		case isGone(getErr):
 			return getErr
+		case short:
+			err = getErr
 		case getErr == nil:
 			set = current
 			vms, err = c.listPool(ctx, t, set)
-		case emptied:
-			err = getErr
 		}
 	}
 	r.record(state.ReadInstances, t.key, notAnAnswer(err))

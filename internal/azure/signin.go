@@ -138,7 +138,8 @@ func signInCause(err error) string {
 		text = after
 	}
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	if text == "executable not found on path" {
+	text, _, _ = strings.Cut(text, " To troubleshoot, visit")
+	if strings.HasPrefix(text, "executable not found on path") {
 		return "az is not on PATH; install the Azure CLI, or choose another --azure-auth"
 	}
 	return text
