@@ -54,6 +54,7 @@ func TestEveryFormOfADumpGivesTheSameState(t *testing.T) {
 		"BOM before JSON":     "\uFEFF" + list,
 		"UTF-16LE":            utf16(unicode.LittleEndian, crlf),
 		"UTF-16BE JSON":       utf16(unicode.BigEndian, list),
+		"indented as a whole": "\n \n" + regexp.MustCompile(`(?m)^(.)`).ReplaceAllString(dump, "  $1"),
 		"CRLF":                crlf,
 		"gzip":                gzipped(dump),
 		"gzip of UTF-16":      gzipped(utf16(unicode.LittleEndian, list)),

@@ -65,7 +65,13 @@ func findAt(path string, stdin io.Reader) ([]input, error) {
 		if stdin == nil {
 			return nil, refuse(state.Source{File: displayName(path)}, "standard input cannot be read here", "name a file")
 		}
-		return []input{{name: displayName(path), named: true, open: func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil }}}, nil
+		in := input{name: displayName(path), named: true, open: func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil }}
+		if file, ok := stdin.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+				in.size = info.Size()
+			}
+		}
+		return []input{in}, nil
 	}
 	info, err := os.Stat(path)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -49,7 +50,7 @@ func (l *loader) read(ctx context.Context, in input) error {
 	raw := bufio.NewReader(bound(file))
 	magic, err := raw.Peek(2)
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return unreadable(in.name, err)
 	case len(magic) == 0 && in.named:
 		return refuse(state.Source{File: in.name}, "the input is empty", "check that the command that wrote it succeeded, such as "+kubectlCommand)

@@ -54,6 +54,7 @@ var refusals = map[string]struct {
 	"deep arrays":         {strings.Repeat("[", 20000), []string{"stdin:1:", "200 levels"}},
 	"deep YAML":           {strings.Repeat("- ", 201) + "a\n", []string{"stdin:1:", "200 levels"}},
 	"very deep YAML":      {"a: " + strings.Repeat("[", 20000), []string{"stdin:1:", "200 levels"}},
+	"too many values":     {"a: [" + strings.Repeat("a,", 1<<20) + "]", []string{"stdin:1:", "too many values"}},
 	"alias of itself":     {"a: &a [*a]\n", []string{"200 levels"}},
 	"merge of itself":     {"a: &a {<<: *a}\n", []string{"200 levels"}},
 	"alias explosion":     {laughs("[%s]"), []string{"aliases expand"}},

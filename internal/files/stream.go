@@ -20,20 +20,23 @@ func (w *walker) file(text *bufio.Reader) error {
 	line := 1
 	for {
 		ahead, err := text.Peek(1024)
-		if len(ahead) == 0 || err != nil && err != io.EOF {
+		if len(ahead) == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return ignoreEOF(err)
 		}
-		first, _, whole := bytes.Cut(ahead, []byte("\n"))
+		first, _, _ := bytes.Cut(ahead, []byte("\n"))
 		content := bytes.TrimLeft(first, " \t\r")
-		skip := len(content) == 0 || content[0] == '#'
+		skip := len(content) > 0 && content[0] == '#'
 		if !skip {
 			if skip, err = isChatter(first, w.at(line)); err != nil {
 				return err
 			}
 		}
 		switch {
-		case len(content) == 0 && !whole:
-			_, err = text.Discard(len(first))
+		case len(content) == 0:
+			// The next line keeps its indentation, which matters if it is YAML.
+			blank := ahead[:len(ahead)-len(bytes.TrimLeft(ahead, " \t\r\n"))]
+			line += newlines(blank)
+			_, err = text.Discard(max(bytes.LastIndexByte(blank, '\n')+1, len(first)))
 		case skip:
 			err = skipLine(text)
 			line++
@@ -64,7 +67,7 @@ func (w *walker) yamlStream(text *bufio.Reader, line int) error {
 }
 
 func ignoreEOF(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

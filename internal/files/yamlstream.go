@@ -3,6 +3,7 @@ package files
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"maps"
 	"regexp"
@@ -120,7 +121,7 @@ func convert(p *piece, earlier map[string]*yaml.Node) conversion {
 	dec := yaml.NewDecoder(io.MultiReader(strings.NewReader(lead), bytes.NewReader(p.text)))
 	for {
 		var doc yaml.Node
-		if err := dec.Decode(&doc); err == io.EOF {
+		if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
 			return conversion{json: e.out, anchors: e.anchors, cost: e.cost()}
 		} else if err != nil {
 			return conversion{err: invalidYAML(p, e.shift, err)}
