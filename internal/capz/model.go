@@ -73,3 +73,16 @@ func Tags(cluster, scaleSet string, additional map[string]string) map[string]str
 	tags["Name"] = scaleSet
 	return tags
 }
+
+// Describe gives one field's value for a message.
+func (m Model) Describe(field string) string {
+	switch field {
+	case FieldImage:
+		return m.Image.Reference.String()
+	case FieldSize:
+		return m.Size
+	case FieldZones:
+		return "[" + strings.Join(m.Zones, ", ") + "]"
+	}
+	return strings.Join(slices.Sorted(maps.Keys(m.Tags)), ", ")
+}

@@ -1,0 +1,57 @@
+package checks
+
+import (
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// cause records a pool's finding as one that others may follow from.
+func (r *run) cause(pool *fleet.Pool, d *finding.Draft) *finding.Draft {
+	r.causes[pool] = append(r.causes[pool], d.OnPool(pool))
+	return d
+}
+
+// halt returns the finding that says why CAPZ is not reconciling, or nil. The pool may be nil.
+func (r *run) halt(c *fleet.Cluster, pool *fleet.Pool) *finding.Draft {
+	switch {
+	case r.controllerDown != nil:
+		return r.controllerDown
+	case pool != nil:
+		return r.has(pool, finding.PoolFrozen, finding.ReconcilePaused)
+	}
+	return r.pausedClusters[c]
+}
+
+// haltPhrase completes "until ...".
+func haltPhrase(halt *finding.Draft) string {
+	switch halt.Code {
+	case finding.ControllerDown:
+		return "the controller runs again"
+	case finding.PoolFrozen:
+		return "the pool's failure mark is cleared"
+	}
+	return "the pause ends"
+}
+
+// awaitsReconcile links a finding that the next reconcile would end to whatever
+// prevents one, and makes it info if that is a pause. It reports whether there was such a cause.
+func (r *run) awaitsReconcile(d *finding.Draft, c *fleet.Cluster, pool *fleet.Pool) bool {
+	if d.Cause = r.halt(c, pool); d.Cause == nil {
+		return false
+	}
+	if d.Cause.Code == finding.ReconcilePaused {
+		d.Severity = report.Info
+	}
+	d.Then(report.DoesNotHeal, "Nothing happens until %s.", haltPhrase(d.Cause))
+	return true
+}
+
+// blindWrite returns the finding about a write during which the installed release may not follow the scale set, or nil.
+func (r *run) blindWrite(pool *fleet.Pool) *finding.Draft {
+	if r.Installed.Behaviour.TracksDuringOperation == release.Yes {
+		return nil
+	}
+	return r.has(pool, finding.OperationStuck, finding.OperationStale, finding.ScaleSetFailed, finding.OperationOpen)
+}

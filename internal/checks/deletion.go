@@ -1,0 +1,166 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var deletionCheck = check{
+	codes:           []string{finding.DeletionStuck},
+	deletingCluster: checkClusterDeletion, deletingPool: checkPoolDeletion, deletingInstance: checkInstanceDeletion,
+}
+
+// stuckDeletion starts the finding for an object, or returns nil if its deletion is young.
+func (r *run) stuckDeletion(o *state.Object, since time.Time) *finding.Draft {
+	if !r.older(since, r.StuckAfter) {
+		return nil
+	}
+	return r.Add(finding.DeletionStuck, report.Error, "deleting for over %s", words.Age(r.StuckAfter)).
+		Saw(finding.Name(o), "metadata.finalizers", strings.Join(o.Metadata.Finalizers, ", "), since).
+		Then(report.MayHeal, "The controllers keep trying, and finish once the blocker is gone.")
+}
+
+func checkClusterDeletion(r *run, c *fleet.Cluster) {
+	d := r.stuckDeletion(&c.Object.Object, c.Object.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	d.InCluster(c).On(&c.Object.Object)
+	switch {
+	case r.haltBlocks(d, r.halt(c, nil)):
+	case len(c.Pools)+len(c.Machines) > 0:
+		d.Summary += fmt.Sprintf(": it waits for %s and %s", words.Count(len(c.Pools), "pool"), words.Count(len(c.Machines), "machine"))
+		d.Advise("Clear what blocks those first.")
+	case c.Infra == nil || !r.azureBlocks(d, &c.Infra.Object, c.Infra.Status.Conditions, c.Operations):
+		r.noBlockerSeen(d)
+	}
+}
+
+func checkPoolDeletion(r *run, pool *fleet.Pool) {
+	o := &pool.AMP.Object
+	if !o.Deleting() {
+		o = &pool.MP.Object
+	}
+	d := r.stuckDeletion(o, o.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	r.cause(pool, d).On(o)
+	machines := 0
+	for _, i := range pool.Instances {
+		if i.AMPM != nil || i.Machine != nil {
+			machines++
+		}
+	}
+	switch halt := cmp.Or(r.controllerDown, r.has(pool, finding.ReconcilePaused)); {
+	case r.haltBlocks(d, halt), r.azureBlocks(d, &pool.AMP.Object, pool.AMP.Status.Conditions, pool.Operations):
+	case machines > 0:
+		d.Summary += ": it waits for " + words.Count(machines, "machine")
+		d.Advise("Clear what blocks those first.")
+	default:
+		r.noBlockerSeen(d)
+	}
+	if pool.Gone && machines == 0 && d.Cause == nil {
+		r.dropFinalizers(d, o, "the scale set")
+	}
+}
+
+func checkInstanceDeletion(r *run, i *fleet.Instance) {
+	infra, status := i.Infra()
+	o := infra
+	if i.Machine != nil && (i.Machine.Deleting() || infra == nil) {
+		o = &i.Machine.Object
+	}
+	if o == nil {
+		return
+	}
+	d := r.stuckDeletion(o, i.DeletingSince())
+	if d == nil {
+		return
+	}
+	d.OnInstance(i).On(o).Cause = r.has(i.Pool, finding.DeletionStuck)
+	sawInstance(d, i)
+	var halt *finding.Draft
+	if i.Cluster.Paused() {
+		halt = cmp.Or(r.has(i.Pool, finding.ReconcilePaused), r.pausedClusters[i.Cluster])
+	}
+	switch {
+	case r.haltBlocks(d, halt), r.machineBlocks(d, i), r.haltBlocks(d, r.controllerDown):
+	case infra != nil && r.azureBlocks(d, infra, status.Conditions, i.Operations):
+	case i.AMPM != nil && i.Machine == nil && i.Pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
+		d.Summary += ": it has no owner Machine"
+		d.Then(report.DoesNotHeal, "CAPZ does not reconcile an AzureMachinePoolMachine that has no Machine.")
+		if !i.Gone {
+			d.Look("Leave its finalizer for as long as the VM may exist.", i.AzView())
+		}
+	case i.Gone:
+		d.Summary += ": only its finalizer is left"
+	case i.AzureState() == fleet.Deleting:
+		d.Summary += ": Azure is still deleting the VM"
+		d.Look("See what Azure says.", i.AzView())
+	default:
+		r.noBlockerSeen(d)
+	}
+	if i.Gone && d.Severity != report.Info {
+		if infra != nil && infra.Deleting() {
+			o = infra
+		}
+		r.dropFinalizers(d, o, "the VM")
+	}
+}
+
+func (r *run) haltBlocks(d, halt *finding.Draft) bool {
+	if halt == nil {
+		return false
+	}
+	if d.Cause = halt; halt.Code == finding.ReconcilePaused {
+		d.Severity = report.Info
+	}
+	d.Summary += ": it waits until " + haltPhrase(halt)
+	d.Then(report.DoesNotHeal, "Nothing happens until %s.", haltPhrase(halt))
+	return true
+}
+
+// azureBlocks names a failed or unfinished request to Azure as the blocker, if there is one.
+func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Conditions, operations []*fleet.Operation) bool {
+	for _, c := range conditions {
+		if found := finding.ErrorInText(c.Message); c.Status == "False" && found != nil && (found.Code != "" || found.Class == finding.ClassLogin) {
+			sawCondition(d, o, c)
+			d.AzureError = found
+			d.Summary += ": CAPZ's request to Azure fails (" + found.Class + ")"
+			d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", r.controllerLog())
+			return true
+		}
+	}
+	if len(operations) == 0 {
+		return false
+	}
+	op := operations[0]
+	d.Saw(finding.Name(o), "status.longRunningOperationStates", op.Type+" "+op.ServiceName+" "+op.Name, op.Started)
+	d.Summary += ": it waits for Azure's " + op.Type + " operation"
+	if op.Azure != nil {
+		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.StartTime)
+		d.AzureError = finding.Innermost(op.Azure.Error)
+	}
+	d.Look("See whether the controller still polls it.", r.controllerLog())
+	return true
+}
+
+func (r *run) noBlockerSeen(d *finding.Draft) {
+	d.Summary += ": no blocker shows in its status"
+	d.Look("Read the controller's log.", r.controllerLog())
+}
+
+func (r *run) dropFinalizers(d *finding.Draft, o *state.Object, gone string) {
+	d.Do("Azure has confirmed that "+gone+" is gone, so as a last resort drop the "+o.Kind+"'s finalizers.",
+		finding.Patch(r.fleet, o, `{"metadata":{"finalizers":null}}`), "skips the rest of the clean-up: a Node, disk or network interface may remain")
+}

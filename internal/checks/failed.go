@@ -1,0 +1,85 @@
+package checks
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var failedCheck = check{codes: []string{finding.InstanceFailed, finding.InstanceFailedServing}, instance: checkFailed}
+
+func checkFailed(r *run, i *fleet.Instance) {
+	if i.Pool == nil || i.State() != fleet.Failed {
+		return
+	}
+	r.explained[i] = true
+	spared, cause := r.whySpared(i)
+	var d *finding.Draft
+	switch {
+	case i.Serving() && spared == "":
+		d = r.Add(finding.InstanceFailedServing, report.Error, "Failed in Azure, but serving, and CAPZ is about to delete it").
+			Then(report.Heals, "CAPZ drains and deletes every Failed instance at its next reconcile, whatever maxUnavailable says.").
+			Do("To keep it, pause the pool now.", finding.PausePool(r.fleet, i.Pool), "the pool neither scales nor heals until you remove the annotation")
+	case i.Serving():
+		d = r.Add(finding.InstanceFailedServing, report.Warning, "Failed in Azure, but serving: do not delete it as dead")
+	case i.Stopped():
+		d = r.Add(finding.InstanceFailed, report.Error, "Failed in Azure, and stopped")
+	case i.Dead():
+		d = r.Add(finding.InstanceFailed, report.Error, "Failed in Azure, with no Ready Node")
+	default:
+		d = r.Add(finding.InstanceFailed, report.Error, "Failed in Azure; whether it has a Ready Node was not read")
+	}
+	d.OnInstance(i).Cause = cause
+	sawInstance(d, i)
+	sawMarks(d, i)
+	d.AzureError = finding.InstanceError(i)
+	if i.VM == nil {
+		d.Summary += " (as CAPZ last saw it)"
+	}
+	switch {
+	case spared != "":
+		d.Then(report.MayHeal, "CAPZ has not deleted it, because %s.", spared)
+		if i.Pool.External() && !i.Serving() {
+			d.Heals = report.DoesNotHeal
+		}
+	case !i.Serving():
+		d.Then(report.Heals, "CAPZ deletes and replaces it at its next reconcile.")
+	}
+	if i.Serving() {
+		d.Look("Failed describes only Azure's last operation on the VM. Read which.", i.AzView())
+		if i.Pool.Flexible() {
+			d.Do("Have Azure apply the VM's state again.", i.AzVM("reapply"), "can restart the VM")
+		} else {
+			d.Do("Have Azure apply the model to it again.", i.Pool.AzScaleSet("update-instances").With("--instance-ids", i.ID),
+				"can restart the VM, and reimages it if the model has a newer image: drain it first")
+		}
+		return
+	}
+	lookAt(d, i)
+	r.replace(d, i)
+}
+
+// whySpared says what keeps CAPZ from deleting a Failed instance, or "" if nothing does.
+func (r *run) whySpared(i *fleet.Instance) (string, *finding.Draft) {
+	pool := i.Pool
+	cause := cmp.Or(r.halt(i.Cluster, pool), r.has(pool, finding.OperationStuck, finding.OperationStale, finding.ScaleSetFailed))
+	switch halt := r.halt(i.Cluster, pool); {
+	case pool.External():
+		return "replicas are managed externally, and it never deletes in such a pool", r.has(pool, finding.ScaleSetFailed)
+	case halt != nil:
+		return "nothing happens until " + haltPhrase(halt) + "; it does so then", cause
+	case pool.Operation() != nil:
+		return "the scale set's operation is open; it does so as soon as that ends", cause
+	case r.blindWrite(pool) != nil && failedCondition(pool.AMP.Status.Conditions).Type != "" &&
+		r.Installed.Behaviour.TracksDuringOperation == release.No:
+		return "this release does not look at instances while its write fails", cause
+	case i.AMPM == nil && pool.AMPMsRead:
+		return "it has no AzureMachinePoolMachine yet", cause
+	case i.AMPM != nil && i.Machine == nil && pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
+		return "it deletes through the Machine, and there is none", cause
+	}
+	return "", cause
+}

@@ -1,0 +1,54 @@
+package checks
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var machineCheck = check{codes: []string{finding.MachineFailed}, instance: checkMachine}
+
+func checkMachine(r *run, i *fleet.Instance) {
+	if i.AzureMachine == nil {
+		return
+	}
+	mark := i.AzureMachine.Status.FailureMark
+	if !mark.Marked() && i.State() != fleet.Failed {
+		return
+	}
+	r.explained[i] = true
+	summary := "the VM is Failed"
+	if mark.Marked() {
+		summary = "the AzureMachine has a failure mark (" + cmp.Or(mark.FailureReason, "no reason") + ")"
+	}
+	if i.Serving() {
+		summary += ", but its Node is Ready: do not delete it as dead"
+	}
+	d := r.Add(finding.MachineFailed, report.Error, "%s", summary).OnInstance(i)
+	sawMarks(d, i)
+	sawInstance(d, i)
+	d.AzureError = cmp.Or(finding.InstanceError(i), finding.ErrorInText(mark.FailureMessage),
+		finding.ErrorInText(i.AzureMachine.Status.Conditions.Get("VMRunning").Message))
+	if d.AzureError == nil {
+		d.Detail = words.Clip(mark.FailureMessage, 300)
+	}
+	d.Then(report.MayHeal, "CAPZ does not repair or replace a VM. A MachineHealthCheck may, if one covers it.")
+	if mark.Marked() {
+		d.Then(report.DoesNotHeal, "CAPZ no longer reconciles this AzureMachine, and never clears the mark. A MachineHealthCheck may replace it.")
+	}
+	switch {
+	case i.Serving() && mark.Marked() && i.AzureState() == fleet.Succeeded:
+		d.Advise("Remove the cause that the mark names, or CAPZ sets it again.")
+		r.clearMarks(d, i)
+	case i.Serving():
+		d.Look("Read what Azure says of the VM.", i.AzView())
+	default:
+		if i.VM != nil {
+			lookAt(d, i)
+		}
+		r.replace(d, i)
+	}
+}

@@ -1,0 +1,45 @@
+package checks
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var orphanCheck = check{codes: []string{finding.MachineOrphaned}, instance: checkOrphan}
+
+func checkOrphan(r *run, i *fleet.Instance) {
+	pool := i.Pool
+	var d *finding.Draft
+	switch {
+	case i.Gone:
+		d = r.Add(finding.MachineOrphaned, report.Warning, "Azure confirms that its VM is gone, but the machine remains").
+			Then(report.Heals, "CAPZ removes the machine when it next reconciles the pool.")
+		if pool == nil {
+			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.")
+		}
+	case pool != nil && i.Machine != nil && i.AMPM == nil && pool.AMPMsRead:
+		d = r.Add(finding.MachineOrphaned, report.Warning, "the Machine has no AzureMachinePoolMachine").
+			Then(report.MayHeal, "If the VM exists, CAPZ makes a new AzureMachinePoolMachine for it. The Machine stays until then.").
+			Saw(finding.Name(&i.Machine.Object), "spec.infrastructureRef", i.Machine.Spec.InfrastructureRef.Name+" (not found)", time.Time{})
+	default:
+		return
+	}
+	sawInstance(d.OnInstance(i), i)
+	if pool != nil && !r.awaitsReconcile(d, i.Cluster, pool) {
+		if d.Cause = cmp.Or(r.has(pool, finding.ScaleSetMissing), r.blindWrite(pool)); d.Cause != nil {
+			d.Then(report.MayHeal, "CAPZ removes the machine once its write to the scale set has succeeded.")
+		}
+	}
+	switch {
+	case r.explained[i] || d.Severity == report.Info:
+	case i.Gone:
+		r.replace(d, i)
+	default:
+		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", pool.AzScaleSet("list-instances").With("-o", "table"))
+	}
+	r.explained[i] = true
+}
