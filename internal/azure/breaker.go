@@ -11,7 +11,7 @@ const (
 	maxInFlight = 32
 	// After this many requests of one kind have failed in a row, the next get a single try.
 	stopRetryingAfter = 16
-	// After this many, the next are not sent.
+	// After this many, the next are not sent. A hang counts double, being slow.
 	stopSendingAfter = 64
 	// One lasting 429 may concern a single resource; this many mean the subscription.
 	stopThrottledAfter = 3
@@ -104,6 +104,9 @@ func (b *breaker) note(action string, f *failure) {
 			b.stopped = b.standIn(f)
 		}
 	default:
+		if f.hung {
+			kind.failures++
+		}
 		if kind.failures++; kind.failures >= stopSendingAfter {
 			kind.stopped = b.standIn(f)
 		}

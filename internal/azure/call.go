@@ -50,6 +50,8 @@ const (
 	resourceShape shape = iota
 	// resourcePageShape has a value whose items each have an id.
 	resourcePageShape
+	// vmPageShape is a resourcePageShape of VMs or instances.
+	vmPageShape
 	// namedShape has a name: community and shared gallery versions have no id.
 	namedShape
 	// namedPageShape has a value whose items each have a name.
@@ -72,20 +74,23 @@ type outline struct {
 func (o outline) lacksID() bool   { return o.ID == "" }
 func (o outline) lacksName() bool { return len(o.Name) == 0 || o.Name.Kind() == 'n' }
 
+// lenient accepts what the SDK's decoder accepts: an extension's output need not be UTF-8.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 func (s shape) check(body []byte) error {
 	var doc outline
 	var into any = &doc
 	if s == namedArrayShape {
 		into = &doc.Value
 	}
-	if json.Unmarshal(body, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
+	if json.Unmarshal(body, into, lenient) != nil {
 		return badAnswer("is cut short, or is not the JSON that was asked for")
 	}
 	var lacking bool
 	switch s {
 	case resourceShape:
 		lacking = doc.lacksID()
-	case resourcePageShape:
+	case resourcePageShape, vmPageShape:
 		lacking = doc.Value == nil || slices.ContainsFunc(doc.Value, outline.lacksID)
 	case namedShape:
 		lacking = doc.lacksName()

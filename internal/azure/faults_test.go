@@ -65,8 +65,12 @@ func TestEveryFaultAtEveryRead(t *testing.T) {
 		}
 		options := quick(sim)
 		options.Limits.RetryDelay = time.Microsecond
-		reader, st := newReader(t, options), &state.State{}
+		reader, err := NewReader(options)
+		if err != nil {
+			t.Fatal(err)
+		}
 		reader.transport = transport
+		st := &state.State{}
 		reader.Read(t.Context(), st, kind.wants)
 		return st
 	}
@@ -152,7 +156,7 @@ func TestHangAtEveryRead(t *testing.T) {
 				options := quick(sim)
 				options.Limits.TryTimeout = time.Second
 				if kind.route == armsim.SKUList {
-					options.Limits.TryTimeout /= 3
+					options.Limits.TryTimeout /= 2
 				}
 				sim.Inject(armsim.Fault{Route: kind.route, Times: 1, Effect: armsim.Hang()})
 				if diff := cmp.Diff(healthy, read(t, options, kind.wants)); diff != "" {
@@ -190,6 +194,7 @@ func TestLastingFaultAcrossAFleetCostsFewRequests(t *testing.T) {
 		{"403 on instances", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.Error(403, "AuthorizationFailed")}, state.ReadInstances, 600},
 		{"429 for an hour everywhere", armsim.Fault{Effect: armsim.Throttle(time.Hour)}, state.ReadScaleSet, 1},
 		{"429 for an hour on instances", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.Throttle(time.Hour)}, state.ReadInstances, 50},
+		{"endless links", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.EmptyPage()}, state.ReadInstances, 1000},
 		{"no such subscription", armsim.Fault{Effect: armsim.Error(404, "SubscriptionNotFound")}, state.ReadScaleSet, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -22,10 +22,10 @@ type candidate struct {
 }
 
 // findLatest reads a gallery's version list until one version can stand for "latest".
-func findLatest[P any](ctx context.Context, region string, versions list[P, candidate]) (state.ImageFact, error) {
-	eligible := func(c candidate) bool { return c.eligible }
-	versions.id, versions.enough = func(c candidate) string { return c.name }, eligible
-	candidates, err := versions.read(ctx)
+func findLatest[P any](ctx context.Context, c *client, region string, versions list[P, candidate]) (state.ImageFact, error) {
+	eligible := func(v candidate) bool { return v.eligible }
+	versions.id, versions.enough = func(v candidate) string { return v.name }, eligible
+	candidates, err := versions.read(ctx, c.breaker)
 	if err != nil {
 		return state.ImageFact{}, err
 	}
@@ -43,7 +43,7 @@ func (c *client) communityImage(ctx context.Context, region string, v galleryVer
 		return state.ImageFact{Availability: state.ImageAvailable}, err
 	}
 	type page = armcompute.CommunityGalleryImageVersionsClientListResponse
-	return findLatest(ctx, region, list[page, candidate]{
+	return findLatest(ctx, c, region, list[page, candidate]{
 		call:  call{action: actionCommunity, shape: namedPageShape, region: region},
 		pager: func() *runtime.Pager[page] { return sdk.NewListPager(region, v.gallery, v.image, nil) },
 		page: func(p page) ([]candidate, *string) {
@@ -61,7 +61,7 @@ func (c *client) sharedImage(ctx context.Context, region string, v galleryVersio
 		return state.ImageFact{Availability: state.ImageAvailable}, err
 	}
 	type page = armcompute.SharedGalleryImageVersionsClientListResponse
-	return findLatest(ctx, region, list[page, candidate]{
+	return findLatest(ctx, c, region, list[page, candidate]{
 		call:  call{action: actionShared, shape: namedPageShape, region: region},
 		pager: func() *runtime.Pager[page] { return sdk.NewListPager(region, v.gallery, v.image, nil) },
 		page: func(p page) ([]candidate, *string) {
@@ -83,7 +83,7 @@ func (c *client) privateImage(ctx context.Context, region, group string, v galle
 		return replication(&resp.GalleryImageVersion, region)
 	}
 	type page = armcompute.GalleryImageVersionsClientListByGalleryImageResponse
-	return findLatest(ctx, region, list[page, candidate]{
+	return findLatest(ctx, c, region, list[page, candidate]{
 		call:  call{action: actionGallery, shape: resourcePageShape},
 		pager: func() *runtime.Pager[page] { return sdk.NewListByGalleryImagePager(group, v.gallery, v.image, nil) },
 		page: func(p page) ([]candidate, *string) {

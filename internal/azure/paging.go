@@ -13,7 +13,7 @@ import (
 // A list whose links never repeat must end too.
 const (
 	maxPages      = 500
-	maxEmptyPages = 20
+	maxEmptyPages = 10
 )
 
 // list is one paged SDK list, of pages P that give items T.
@@ -29,24 +29,41 @@ type list[P, T any] struct {
 }
 
 // read returns the items that arrived, and an error unless they are all of them.
-func (l list[P, T]) read(ctx context.Context) ([]T, error) {
+func (l list[P, T]) read(ctx context.Context, b *breaker) ([]T, error) {
+	// Bad links make lists fail although each request succeeds, so lists are a kind of their own.
+	kind := "lists of " + l.call.action
+	release, err := b.enter(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if err := b.blocked(kind); err != nil {
+		return nil, err
+	}
 	items, pages, err := l.readOnce(ctx)
-	if err == nil || pages == 0 {
-		return items, err
+	if pages > 0 && isBrokenLink(err) && b.worthRetrying(kind, asFailure(err)) {
+		items, pages, err = l.readOnce(ctx)
+	}
+	switch {
+	case err == nil:
+		b.note(kind, nil)
+	case pages > 0:
+		err = notAnAnswer(err)
+		if ctx.Err() == nil {
+			b.note(kind, &failure{why: asFailure(err).why})
+		}
+	}
+	return items, err
+}
+
+// isBrokenLink is true when a fresh start may help: a continuation token has
+// expired, or the parent has gone and the first page will say so.
+func isBrokenLink(err error) bool {
+	if err == nil {
+		return false
 	}
 	f := asFailure(err)
-	if !f.badLink && f.status != http.StatusBadRequest && f.status != http.StatusNotFound && f.status != http.StatusGone {
-		return items, err
-	}
-	// The continuation token has expired, or the parent has gone: a fresh start tells which.
-	first := items
-	if items, pages, err = l.readOnce(ctx); err == nil {
-		return items, nil
-	}
-	if pages > 0 {
-		err = notAnAnswer(err)
-	}
-	return first, err
+	return f.badLink || f.status == http.StatusBadRequest || f.status == http.StatusNotFound || f.status == http.StatusGone
 }
 
 func (l list[P, T]) readOnce(ctx context.Context) (items []T, pages int, err error) {

@@ -46,7 +46,7 @@ func (c *client) listUsages(ctx context.Context, region string) ([]state.Usage, 
 			}
 			return usages, p.NextLink
 		},
-	}.read(ctx)
+	}.read(ctx, c.breaker)
 }
 
 func (c *client) listSizes(ctx context.Context, region string) ([]state.Size, error) {
@@ -57,7 +57,7 @@ func (c *client) listSizes(ctx context.Context, region string) ([]state.Size, er
 		id:    func(sku *armcompute.ResourceSKU) string { return value(sku.ResourceType) + "/" + value(sku.Name) },
 		pager: func() *runtime.Pager[page] { return c.compute.NewResourceSKUsClient().NewListPager(options) },
 		page:  func(p page) ([]*armcompute.ResourceSKU, *string) { return p.Value, p.NextLink },
-	}.read(ctx)
+	}.read(ctx, c.breaker)
 	var sizes []state.Size
 	for _, sku := range skus {
 		if cpus := vCPUs(sku); cpus > 0 && strings.EqualFold(value(sku.ResourceType), "virtualMachines") {

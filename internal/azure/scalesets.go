@@ -66,14 +66,14 @@ func (c *client) listScaleSets(ctx context.Context, group string, enough func(*s
 			call: call, id: scaleSetID, enough: enough,
 			pager: func() *runtime.Pager[page] { return sdk.NewListAllPager(nil) },
 			page:  func(p page) ([]*state.ScaleSet, *string) { return convertAll(p.Value, convertScaleSet), p.NextLink },
-		}.read(ctx)
+		}.read(ctx, c.breaker)
 	}
 	type page = armcompute.VirtualMachineScaleSetsClientListResponse
 	return list[page, *state.ScaleSet]{
 		call: call, id: scaleSetID, enough: enough,
 		pager: func() *runtime.Pager[page] { return sdk.NewListPager(group, nil) },
 		page:  func(p page) ([]*state.ScaleSet, *string) { return convertAll(p.Value, convertScaleSet), p.NextLink },
-	}.read(ctx)
+	}.read(ctx, c.breaker)
 }
 
 func (c *client) getScaleSet(ctx context.Context, t target) (*state.ScaleSet, error) {
@@ -92,13 +92,13 @@ func (c *client) listPool(ctx context.Context, t target, set *state.ScaleSet) ([
 	type page = armcompute.VirtualMachineScaleSetVMsClientListResponse
 	options := &armcompute.VirtualMachineScaleSetVMsClientListOptions{Expand: new("instanceView")}
 	vms, err := list[page, *state.VM]{
-		call: call{action: actionInstances, shape: resourcePageShape, region: state.Region(set.Location)},
+		call: call{action: actionInstances, shape: vmPageShape, region: state.Region(set.Location)},
 		id:   vmID,
 		pager: func() *runtime.Pager[page] {
 			return c.compute.NewVirtualMachineScaleSetVMsClient().NewListPager(t.ResourceGroup, t.ScaleSet, options)
 		},
 		page: func(p page) ([]*state.VM, *string) { return convertAll(p.Value, convertInstance), p.NextLink },
-	}.read(ctx)
+	}.read(ctx, c.breaker)
 	for _, vm := range vms {
 		if state.Key(vm.ScaleSetID()) != t.key {
 			return nil, badAnswer("lists instances of another scale set")
@@ -111,7 +111,7 @@ func (c *client) listPool(ctx context.Context, t target, set *state.ScaleSet) ([
 func (c *client) listMembers(ctx context.Context, t target, set *state.ScaleSet) ([]*state.VM, error) {
 	filter := "'virtualMachineScaleSet/id' eq '" + set.ID + "'"
 	options := armcompute.VirtualMachinesClientListOptions{Filter: &filter, Expand: new(armcompute.ExpandTypeForListVMsInstanceView)}
-	vms, err := c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx)
+	vms, err := c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx, c.breaker)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (c *client) listMembers(ctx context.Context, t target, set *state.ScaleSet)
 	// Azure does not promise the model and the view in one answer.
 	if !hasModels {
 		options.Expand = nil
-		if vms, err = c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx); err != nil {
+		if vms, err = c.groupVMs(t.ResourceGroup, set.Location, options).read(ctx, c.breaker); err != nil {
 			return nil, err
 		}
 	}

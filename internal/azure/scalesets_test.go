@@ -68,7 +68,7 @@ func TestRawValuesAreKeptAndMessagesRedacted(t *testing.T) {
 	const plan = `"plan":{"name":"n","publisher":"Pub","product":"prod"}`
 	sim.Load([]byte(`{"id":"` + id + `","zones":["3","1"],"sku":{"name":"STANDARD_d1_v2","capacity":0},` + plan + `,
 		"properties":{"orchestrationMode":"Flexible","virtualMachineProfile":{"priority":"Spot","evictionPolicy":"Delete"}}}`))
-	sim.Load([]byte(`{"id":"` + strings.Replace(id, "ScaleSets/p", "s/p_1", 1) + `",` + plan + `,"properties":{"priority":"Spot",
+	sim.Load([]byte(`{"id":"` + strings.Replace(id, "ScaleSets/p", "s/p_1", 1) + `","zones":["2"],` + plan + `,"properties":{"priority":"Spot","timeCreated":"2025-01-30T09:00:00",
 		"hardwareProfile":{"vmSize":"x"},"virtualMachineScaleSet":{"id":"` + id + `"},
 		"instanceView":{"extensions":[{"name":"e","statuses":[{"message":"curl https://blob.example/x?sig=SECRET failed"}]}]}}}`))
 	st := read(t, quick(sim), pools(id))
@@ -85,7 +85,7 @@ func TestRawValuesAreKeptAndMessagesRedacted(t *testing.T) {
 	if message := vm.Properties.InstanceView.Extensions[0].Statuses[0].Message; message != "curl https://blob.example/x?REDACTED failed" {
 		t.Errorf("message: %s", message)
 	}
-	if !cmp.Equal(vm.Plan, wantPlan) || vm.Properties.Priority != "Spot" {
+	if !cmp.Equal(vm.Plan, wantPlan) || vm.Properties.Priority != "Spot" || !slices.Equal(vm.Zones, []string{"2"}) || vm.Properties.TimeCreated.Hour() != 9 {
 		t.Errorf("member: %+v", vm)
 	}
 }

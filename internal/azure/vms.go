@@ -33,21 +33,21 @@ func (c *client) listVMs(ctx context.Context, group string, enough func(*state.V
 	if group != "" {
 		inGroup := c.groupVMs(group, "", armcompute.VirtualMachinesClientListOptions{})
 		inGroup.enough = enough
-		return inGroup.read(ctx)
+		return inGroup.read(ctx, c.breaker)
 	}
 	type page = armcompute.VirtualMachinesClientListAllResponse
 	return list[page, *state.VM]{
-		call: call{action: actionVMs, shape: resourcePageShape}, id: vmID, enough: enough,
+		call: call{action: actionVMs, shape: vmPageShape}, id: vmID, enough: enough,
 		pager: func() *runtime.Pager[page] { return c.compute.NewVirtualMachinesClient().NewListAllPager(nil) },
 		page:  func(p page) ([]*state.VM, *string) { return convertAll(p.Value, convertVM), p.NextLink },
-	}.read(ctx)
+	}.read(ctx, c.breaker)
 }
 
 type vmPage = armcompute.VirtualMachinesClientListResponse
 
 func (c *client) groupVMs(group, location string, options armcompute.VirtualMachinesClientListOptions) list[vmPage, *state.VM] {
 	return list[vmPage, *state.VM]{
-		call: call{action: actionVMs, shape: resourcePageShape, region: state.Region(location)},
+		call: call{action: actionVMs, shape: vmPageShape, region: state.Region(location)},
 		id:   vmID,
 		pager: func() *runtime.Pager[vmPage] {
 			return c.compute.NewVirtualMachinesClient().NewListPager(group, &options)
