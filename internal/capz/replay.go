@@ -125,3 +125,12 @@ func Replay(start ScaleSet, goal Goal) Outcome {
 	}
 	return pool.Outcome
 }
+
+// Size is the capacity: the instances that exist, and those that were asked for.
+func (s ScaleSet) Size() int {
+	n := 0
+	for _, c := range s.Cohorts {
+		n += c.Count
+	}
+	return n
+}

@@ -24,6 +24,6 @@ func checkFrozen(r *run, pool *fleet.Pool) {
 		fleet.Az(pool.ID.Subscription, "vm", "list-skus").With("-l", pool.Location(), "--size", pool.AMP.Spec.Template.VMSize, "-o", "table"))
 	d.Do("Clear the mark on the AzureMachinePool.", r.clearMark(amp), "pending changes start at once, a roll included: see plan-upgrade")
 	if pool.HasMP {
-		d.Do("Then clear its copy on the MachinePool.", r.clearMark(&pool.MP.Object), "low: it changes only the status")
+		d.Do("Then clear its copy on the MachinePool.", r.clearMark(&pool.MP.Object), "low; it changes only the status")
 	}
 }

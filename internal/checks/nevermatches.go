@@ -78,7 +78,7 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 		return
 	}
 	d.Do("Name the same image in the form that CAPZ reads back.", finding.PinCommand(r.fleet, pool, image.Pin(wanted, spec)),
-		"low: Azure gets the same reference, so the model does not change")
+		"low; Azure gets the same reference, so the model does not change")
 }
 
 func errorIf(serious bool) report.Severity {

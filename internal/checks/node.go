@@ -36,7 +36,7 @@ func checkNode(r *run, i *fleet.Instance) {
 			Saw(finding.Name(&i.Node.Object), "spec.taints", taint.Key, since)
 		if taint.Key == fleet.TaintCloudProvider {
 			d.Then(report.MayHeal, "CAPZ plays no part: cloud-node-manager lifts this taint.").
-				Look("Check cloud-node-manager on the Node.", r.fleet.WorkloadKubectl(i.Cluster, "-n", "kube-system", "get", "pods", "--field-selector", "spec.nodeName="+i.NodeName()))
+				Look("Check cloud-node-manager on the Node.", r.fleet.WorkloadKubectl(i.Cluster, "get", "pods", "-n", "kube-system", "--field-selector", "spec.nodeName="+i.NodeName()))
 			return
 		}
 		if !r.awaitsReconcile(d, i.Cluster, i.Pool) {
@@ -67,7 +67,7 @@ func checkStrayNodes(r *run, pool *fleet.Pool) {
 		d.Then(report.MayHeal, "CAPZ plays no part: the cloud controller manager removes such Nodes.")
 		if severity != report.Info {
 			d.Do("Delete the Node, in WORKLOAD cluster "+pool.Cluster.Name+".",
-				r.fleet.WorkloadKubectl(pool.Cluster, "delete", "node", node.Metadata.Name), "low: its VM is gone; its pods are rescheduled")
+				r.fleet.WorkloadKubectl(pool.Cluster, "delete", "node", node.Metadata.Name), "low; its VM is gone; its pods are rescheduled")
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 // replace adds the safe way to get rid of an instance that is known to run no
 // pods. For any other it adds no delete at all.
 func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
-	const drains = "DESTRUCTIVE: drains the Node, if there is one, and deletes the VM and its disks"
+	const drains = "DESTRUCTIVE; it drains the Node, if there is one, and deletes the VM and its disks"
 	switch {
 	case i.ControlPlane():
 		d.Advise("This is a control-plane machine: check etcd's quorum, and let the control plane's own remediation replace it.")
@@ -63,13 +63,13 @@ func (r *run) clearMark(o *state.Object) shell.Command {
 			fields = `{"deprecated":{"v1beta1":` + fields + `}}`
 		}
 	}
-	return r.fleet.Kubectl(r.fleet.Namespace(o), "patch", resource, o.Metadata.Name,
-		"--subresource", "status", "--type", "merge", "-p", `{"status":`+fields+`}`)
+	return r.fleet.Kubectl(r.fleet.Namespace(o), "patch", resource, o.Metadata.Name).
+		With("--subresource", "status", "--type", "merge", "-p", `{"status":`+fields+`}`)
 }
 
 // clearMarks adds the two patches in the order that sticks: Cluster API copies the mark from the CAPZ object.
 func (r *run) clearMarks(d *finding.Draft, i *fleet.Instance) {
-	const risk = "low: it changes only the status"
+	const risk = "low; it changes only the status"
 	if infra, status := i.Infra(); infra != nil && status.Marked() {
 		d.Do("First clear the mark on the "+infra.Kind+", or it is copied back.", r.clearMark(infra), risk)
 	}

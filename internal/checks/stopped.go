@@ -40,7 +40,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 	if i.Pool != nil && !i.Pool.Flexible() {
 		start = i.Pool.AzScaleSet("start").With("--instance-ids", i.ID)
 	}
-	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", start, "low: Azure may lack the capacity")
+	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", start, "low; Azure may lack the capacity")
 	r.replace(d, i)
 	if spot {
 		d.Advise("Set spotVMOptions.evictionPolicy to Delete, so that evicted VMs are replaced.")

@@ -25,7 +25,7 @@ const (
 var planCodes = []Definition{
 	{UpgradeRollsNodes, "error",
 		"The provider upgrade replaces nodes of a pool.",
-		"A pool with no image gets the release's default, and the target's differs. All such pools start together, as soon as the new controller runs.",
+		"A pool with no image gets the release's default, and the target's differs. All such pools start together, as soon as the new controller runs. Where the kind of image changes, Azure may refuse the update instead.",
 		"Pin today's image before upgrading, or waive the finding and plan for the roll."},
 	{ChangeRollsNodes, "warning if the change names a new version or image; else error",
 		"The proposed Kubernetes version or manifests replace nodes of a pool.",

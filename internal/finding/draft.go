@@ -25,13 +25,17 @@ type Draft struct {
 	Cause *Draft
 }
 
-// List collects the drafts of one analysis.
-type List struct{ Drafts []*Draft }
+// List collects the drafts of one run.
+type List struct {
+	// Analysis is given to the drafts that are added from now on.
+	Analysis string
+	drafts   []*Draft
+}
 
 // Add starts a finding about the whole management cluster.
 func (l *List) Add(code string, severity report.Severity, format string, args ...any) *Draft {
-	d := &Draft{Finding: report.Finding{Code: code, Severity: severity, Summary: fmt.Sprintf(format, args...)}}
-	l.Drafts = append(l.Drafts, d)
+	d := &Draft{Finding: report.Finding{Code: code, Severity: severity, Analysis: l.Analysis, Summary: fmt.Sprintf(format, args...)}}
+	l.drafts = append(l.drafts, d)
 	return d
 }
 
@@ -107,7 +111,7 @@ const ReadOnly = "none: it only reads"
 // Name gives "Kind/name", as evidence names an object.
 func Name(o *state.Object) string { return o.Kind + "/" + o.Metadata.Name }
 
-// ID depends on what the finding is about, and on nothing that changes as it ages.
+// id depends on what the finding is about, and on nothing that changes as it ages.
 func (d *Draft) id() string {
 	about := []string{d.Code, d.Namespace, d.Cluster, d.Pool, d.Instance, d.Variant}
 	if d.Instance == "" && d.Pool == "" {
@@ -120,9 +124,9 @@ func (d *Draft) id() string {
 // Finish gives the drafts their IDs, links and ages, in a stable order. Of two
 // drafts about the same thing the first stays, unless only the second is planned.
 func (l *List) Finish(now time.Time) []report.Finding {
-	findings := make([]report.Finding, 0, len(l.Drafts))
+	findings := make([]report.Finding, 0, len(l.drafts))
 	at := map[string]int{}
-	for _, d := range l.Drafts {
+	for _, d := range l.drafts {
 		f := d.Finding
 		if f.ID = d.id(); d.Cause != nil {
 			f.CausedBy = d.Cause.id()

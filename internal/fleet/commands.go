@@ -24,15 +24,16 @@ func (f *Fleet) Management(contextFlag string, words ...string) shell.Command {
 
 // Kubectl starts a kubectl command in a namespace of the management cluster.
 func (f *Fleet) Kubectl(namespace string, words ...string) shell.Command {
-	return f.Management("--context", "kubectl").With("-n", namespace).With(words...)
+	return f.Management("--context", append([]string{"kubectl"}, words...)...).With("-n", namespace)
 }
 
 // WorkloadKubectl starts a kubectl command against a workload cluster.
 func (f *Fleet) WorkloadKubectl(c *Cluster, words ...string) shell.Command {
+	command := shell.New("kubectl").With(words...)
 	if context := cmp.Or(f.State.WorkloadContexts[c.Key()], f.State.WorkloadContexts[c.Name]); context != "" {
-		return f.withKubeconfig(shell.New("kubectl")).With("--context", context).With(words...)
+		return f.withKubeconfig(command).With("--context", context)
 	}
-	return shell.New("kubectl", "--context").WithVariable(c.Name + "_CONTEXT").With(words...)
+	return command.With("--context").WithVariable(c.Name + "_CONTEXT")
 }
 
 func (f *Fleet) withKubeconfig(command shell.Command) shell.Command {

@@ -159,3 +159,14 @@ func (i Install) unwatched(namespace string, o *state.Object) string {
 	}
 	return why
 }
+
+// ProposedInstall is the installation that manifests ask for, whatever status they were saved with.
+func ProposedInstall(manifests *state.Kubernetes) Install {
+	wished := state.Kubernetes{Deployments: manifests.Deployments}
+	for _, provider := range manifests.Providers {
+		wish := *provider
+		wish.Status.InstalledVersion = wish.Spec.Version
+		wished.Providers = append(wished.Providers, &wish)
+	}
+	return detectInstall(&wished)
+}

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/words"
@@ -171,7 +172,7 @@ func (l *Ledger) needInstance(i *Instance, place report.Gap, hasAzure bool) {
 		l.Uncheck("workload Nodes", i.Cluster.Name)
 	}
 	if i.VM != nil && i.Power() == "" && i.AzureState() == Succeeded {
-		l.Uncheck("power state of instances with no instance view", "")
+		l.Uncheck("power state of VMs with no instance view", "")
 	}
 	if i.AzureState() == Failed {
 		l.consult(state.ReadView, key, named(place, "instance view of "+i.ID))
@@ -195,10 +196,12 @@ func (l *Ledger) needOperations(operations []*Operation, account state.Account, 
 		if op.Azure != nil || !hasAzure {
 			continue
 		}
+		// The role that this tool asks for covers Compute's operations only.
+		compute := strings.Contains(strings.ToLower(op.URL), "/providers/microsoft.compute/")
 		if l.fleet.Read(state.ReadOperation, key).Outcome != state.Failed {
 			l.Uncheck("Azure's status of an operation", op.Holder.Metadata.Name)
 		}
-		if op.ID != "" && account.Subscription != "" && l.consult(state.ReadOperation, key, named(place, "status of operation "+op.ID)) {
+		if op.ID != "" && compute && account.Subscription != "" && l.consult(state.ReadOperation, key, named(place, "status of operation "+op.ID)) {
 			l.Wants.Operations = append(l.Wants.Operations, state.OperationWant{Account: account, ID: op.ID, URL: op.URL})
 		}
 	}

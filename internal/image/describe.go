@@ -67,11 +67,11 @@ func isReference(ref report.Image) bool {
 		ref.ID == "" && strings.HasPrefix(strings.ToLower(gallery), referenceGalleryPrefix)
 }
 
-// Label names an image in a few words, such as "Ubuntu 24.04, gallery 1.30.5".
+// Label names an image in a few words, such as "Ubuntu 24.04 gallery 1.30.5".
 func Label(ref report.Image) string {
 	gallery, name, version := parts(ref)
 	if system := OSOf(ref); isReference(ref) && system.Family != "" {
-		name = system.String() + ","
+		name = system.String()
 		if gallery != "" {
 			name += " gallery"
 		}

@@ -63,6 +63,7 @@ func (c Catalogue) Oldest() Release { return c.Releases[0] }
 func (c Catalogue) Newest() Release { return c.Releases[len(c.Releases)-1] }
 
 // Nearest returns the newest known release that is not newer than version, or else the oldest.
+// A tag that is no version gets the newest.
 func (c Catalogue) Nearest(version string) Release {
 	for _, r := range slices.Backward(c.Releases) {
 		if !Before(version, r.Version) {

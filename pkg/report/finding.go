@@ -35,6 +35,14 @@ const (
 	MayHeal     Healing = "unknown"
 )
 
+// The values of Finding.Analysis.
+const (
+	AnalysisInspect = "inspect"
+	AnalysisPlan    = "plan"
+	AnalysisVerify  = "verify"
+	AnalysisWaivers = "waivers"
+)
+
 // Finding is one thing that is wrong, or that a change will do.
 type Finding struct {
 	// ID is stable across runs.
@@ -43,6 +51,8 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	// CausedBy is the ID of the finding that this one follows from.
 	CausedBy string `json:"causedBy,omitempty"`
+	// Analysis is the part of the run that found it: inspect, plan, verify or waivers.
+	Analysis string `json:"analysis"`
 	// Planned is true when the upgrade or the proposed change causes the finding.
 	Planned bool `json:"planned,omitempty"`
 

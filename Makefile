@@ -1,0 +1,48 @@
+GO ?= go
+BINARY := bin/capz-doctor
+GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: build install demo test lint e2e bench dist generate releases clean
+
+build:
+	CGO_ENABLED=0 $(GO) build -o $(BINARY) ./cmd/capz-doctor
+
+install:
+	CGO_ENABLED=0 $(GO) install ./cmd/capz-doctor
+
+demo: build
+	$(BINARY) inspect --demo
+	@echo
+	$(BINARY) plan-upgrade --demo --to v1.18.0
+
+test:
+	$(GO) test ./...
+
+lint:
+	$(GO) build ./...
+	$(GO) vet -tags e2e,bench ./...
+	$(GOLANGCI_LINT) run ./...
+
+# CAPZ_DOCTOR_CRDS may name a folder of upstream CRDs; without it the tests make permissive ones.
+e2e:
+	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
+	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags e2e -count 1 -p 1 -timeout 30m \
+		./test/e2e/... ./internal/kube/... ./internal/testcluster/... ./internal/tools/...
+
+bench:
+	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
+	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./test/bench/...
+
+dist:
+	$(GO) run ./internal/tools/dist
+
+# Rewrites the committed files that tests hold against the code: listings, schema, docs and transcripts.
+generate:
+	UPDATE=1 $(GO) test -count 1 ./internal/finding/... ./internal/cli/... ./test/...
+
+releases:
+	@test -n "$(CAPZ)" || { echo "usage: make releases CAPZ=DIR, where DIR is a git clone of CAPZ" >&2; exit 1; }
+	$(GO) run ./internal/tools/releases -capz "$(CAPZ)"
+
+clean:
+	rm -rf bin dist

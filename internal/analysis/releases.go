@@ -1,0 +1,182 @@
+package analysis
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/planner"
+	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// SourceName stands for the version of a source tree that was given none.
+const SourceName = "source"
+
+// Validate checks what can be checked before anything is read.
+func (r Request) Validate() error {
+	version := func(flag, value string) error {
+		if _, err := release.Parse(value); value != "" && err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		return nil
+	}
+	if err := ValidateAssume(r.Catalogue, r.Assume); err != nil {
+		return err
+	}
+	if err := version("--from", r.From); err != nil {
+		return err
+	}
+	if r.Inspect != nil && r.Inspect.StuckAfter < 0 {
+		return errors.New("--stuck-after must be positive, such as 30m")
+	}
+	if r.Plan == nil {
+		return nil
+	}
+	if v := r.Plan.KubernetesVersion; v != "" {
+		if _, err := semver.ParseTolerant(v); err != nil {
+			return fmt.Errorf("--kubernetes-version: %q is not a version; write it like v1.31.2", v)
+		}
+	}
+	switch {
+	case r.Plan.Source != nil && r.Assume != "":
+		return errors.New("--capz-source and --assume-release both say how the target behaves; give one")
+	case r.Plan.Source == nil && r.Assume == "":
+		// With either of those, the target may be any tag.
+		return cmp.Or(version("--to", r.Plan.To), version("--core-to", r.Plan.CoreTo))
+	}
+	return version("--core-to", r.Plan.CoreTo)
+}
+
+// ValidateAssume checks that an assumed release, if there is one, is in the catalogue.
+func ValidateAssume(catalogue release.Catalogue, assume string) error {
+	if _, known := catalogue.Find(assume); assume != "" && !known {
+		return fmt.Errorf("--assume-release: %s is not in the catalogue; capz-doctor releases lists it", assume)
+	}
+	return nil
+}
+
+// sides works out what is known of the installed release and of the target.
+func (a *analyser) sides() (planner.Options, error) {
+	install, provider := a.fleet.Install, &a.report.Provider
+	provider.Installed, provider.DetectedFrom = install.Version, install.DetectedFrom
+	provider.Core, provider.FeatureGates = install.Core, install.Gates
+	if a.From != "" {
+		provider.Installed, provider.DetectedFrom = release.Canonical(a.From), "--from"
+	} else if install.Conflict != "" {
+		a.note("The sources disagree on the installed release: %s. If the first is wrong, pass --from.", install.Conflict)
+	}
+	options := planner.Options{Catalogue: a.Catalogue}
+	if a.Plan != nil {
+		a.readTarget(&options)
+		if provider.Target == "" {
+			return options, errors.New("the installed CAPZ release was not found; name it with --from, or a target with --to")
+		}
+	}
+	a.installed = a.installedSide()
+	options.Installed, options.Target = a.installed, a.installed
+	if a.Plan != nil {
+		options.SameRelease = provider.Target == provider.Installed && a.Plan.Source == nil
+		if !options.SameRelease {
+			options.Target = a.targetSide()
+		}
+		provider.Knowledge = a.knowledge(options.Target)
+	}
+	if a.Assume != "" && provider.Assumed == "" {
+		a.note("--assume-release was not needed, and was not used.")
+	}
+	return options, nil
+}
+
+// readTarget takes the target from the flags, else from the proposed manifests, else stays on the installed release.
+func (a *analyser) readTarget(options *planner.Options) {
+	provider := &a.report.Provider
+	var wished fleet.Install
+	if a.Plan.Manifests != nil {
+		wished = fleet.ProposedInstall(&a.Plan.Manifests.Kubernetes)
+	}
+	to := release.Canonical(a.Plan.To)
+	switch implied := wished.Version != "" && wished.Version != provider.Installed; {
+	case implied && to == "":
+		to = wished.Version
+		a.note("The proposed manifests change CAPZ to %s, which is taken as --to.", to)
+	case implied && to != wished.Version:
+		a.note("The proposed manifests name CAPZ %s, but --to %s is what was planned.", wished.Version, to)
+	case to == "" && a.Plan.Source != nil:
+		to = SourceName
+	}
+	options.Upgrade, options.Gates, options.CoreTo = to != "", a.Plan.Gates, release.Canonical(a.Plan.CoreTo)
+	if options.Gates == nil && len(wished.Gates) > 0 {
+		options.Gates = wished.Gates
+	}
+	if options.CoreTo == "" && wished.Core != provider.Core {
+		options.CoreTo = wished.Core
+	}
+	provider.Target, provider.CoreTarget = cmp.Or(to, provider.Installed), options.CoreTo
+}
+
+func (a *analyser) installedSide() planner.Side {
+	name, target := a.report.Provider.Installed, a.report.Provider.Target
+	rel, known := a.Catalogue.Find(name)
+	_, targetKnown := a.Catalogue.Find(target)
+	switch oldest := a.Catalogue.Oldest(); {
+	case known:
+	case name == "":
+		a.note("The installed CAPZ release was not found; name it with --from for advice that depends on it.")
+	case a.Assume != "" && (target == "" || target == name || targetKnown):
+		return a.assumed(name)
+	case release.Before(name, oldest.Version):
+		a.note("The installed %s is older than the catalogue, and is taken to behave like %s.", name, oldest.Version)
+		rel, known = oldest, true
+		rel.Version = name
+	default:
+		a.note("The installed %s is not in the catalogue; --from names the release that it behaves like.", name)
+	}
+	return planner.Side{Name: name, Release: rel, Known: known}
+}
+
+func (a *analyser) targetSide() planner.Side {
+	name := a.report.Provider.Target
+	if source := a.Plan.Source; source != nil {
+		rel := *source
+		if rel.Version = name; name == SourceName {
+			// A tree with no version is placed among the releases as the newest.
+			rel.Version = a.Catalogue.Newest().Version
+		}
+		for _, drift := range rel.Drift {
+			a.report.Provider.Drift = append(a.report.Provider.Drift, report.Drift{Name: drift.Name, File: drift.File, Topic: string(drift.Topic), Why: drift.Why})
+		}
+		a.ledger.Uncheck("upgrade traps after "+a.Catalogue.Newest().Version+", which source does not show: read the release notes", "")
+		return planner.Side{Name: name, Release: rel, Known: true}
+	}
+	rel, known := a.Catalogue.Find(name)
+	if !known && a.Assume != "" {
+		return a.assumed(name)
+	}
+	return planner.Side{Name: name, Release: rel, Known: known}
+}
+
+func (a *analyser) assumed(name string) planner.Side {
+	rel, _ := a.Catalogue.Find(a.Assume)
+	a.report.Provider.Assumed = rel.Version
+	a.note("ASSUMED: %s is taken to behave exactly like %s (--assume-release).", name, rel.Version)
+	return planner.Side{Name: name, Release: rel, Known: true}
+}
+
+func (a *analyser) knowledge(target planner.Side) string {
+	switch {
+	case a.Plan.Source != nil:
+		changed := target.Release.DriftIn()
+		a.note("The behaviour of %s was read from its source tree: %s.", target.Name, cmp.Or(strings.Join(changed, "; "), "all its logic is as modelled"))
+		return "source"
+	case !target.Known:
+		return ""
+	case target.Release.Version != target.Name:
+		return "assumed"
+	}
+	return "catalogue"
+}

@@ -1,0 +1,147 @@
+// Package cli holds the commands: their flags and their wiring, and no analysis.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/capz-doctor/capz-doctor/internal/gate"
+	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Environment is all that a run takes from its process.
+type Environment struct {
+	// Args starts with the program's name.
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	Now            func() time.Time
+}
+
+// Main runs the process's own command line, and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	done := make(chan int, 1)
+	go func() {
+		done <- Run(ctx, Environment{Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Now: time.Now})
+	}()
+	select {
+	case code := <-done:
+		return code
+	case <-ctx.Done():
+	}
+	// A read from a terminal or a pipe does not end with the context.
+	select {
+	case code := <-done:
+		return code
+	case <-time.After(time.Second):
+		fmt.Fprintln(os.Stderr, "capz-doctor: interrupted")
+		return gate.ExitCannotRun
+	}
+}
+
+// app is the state that the commands of one run share.
+type app struct {
+	Environment
+	catalogue release.Catalogue
+	exitCode  int
+}
+
+// Run runs one command line, and returns the exit code.
+func Run(ctx context.Context, env Environment) int {
+	a := &app{Environment: env, catalogue: release.Embedded()}
+	root := a.root()
+	root.SetArgs(append([]string{}, env.Args[1:]...))
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return a.exitCode
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	case errors.Is(err, context.DeadlineExceeded) && !strings.Contains(err.Error(), "--timeout"):
+		err = fmt.Errorf("%w; raise --timeout", err)
+	}
+	a.tell("%s", strings.Join(strings.Fields(state.Redact(err.Error())), " "))
+	return cmp.Or(a.exitCode, gate.ExitCannotRun)
+}
+
+// Commands returns the command tree, for listings of the flags.
+func Commands() *cobra.Command {
+	a := &app{Environment: Environment{Args: []string{"capz-doctor"}, Stdout: io.Discard, Stderr: io.Discard}, catalogue: release.Embedded()}
+	return a.root()
+}
+
+// tell writes one line to standard error.
+func (a *app) tell(format string, args ...any) {
+	fmt.Fprintln(a.Stderr, "capz-doctor: "+render.Plain(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "capz-doctor",
+		Short: "Find what is stuck in a CAPZ fleet, and what an upgrade will roll",
+		Long: `capz-doctor reads a Cluster API Provider Azure management cluster and its scale sets.
+It only reads: remedies are printed, never run.
+
+Exit codes: 0 passed, 1 could not run, 2 a finding at or above --fail-on, 3 incomplete.`,
+		Example: `  capz-doctor inspect --demo
+  capz-doctor plan-upgrade --demo --to v1.18.0`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	plugins := map[string]string{"kubectl-capz_doctor": "kubectl capz-doctor", "clusterctl-doctor": "clusterctl doctor"}
+	if name, ok := plugins[strings.TrimSuffix(filepath.Base(a.Args[0]), ".exe")]; ok {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: name}
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.inspect(), a.planUpgrade(), a.preflight(), a.snapshot(), a.verify(), a.image(), a.explain(), a.releases(), a.version())
+	return root
+}
+
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// complete offers fixed values for a flag.
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	// It fails only for a flag that does not exist, which the completion test would show.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveKeepOrder))
+}
+
+// versions lists the catalogue, newest first.
+func (a *app) versions() []string {
+	var versions []string
+	for _, r := range slices.Backward(a.catalogue.Releases) {
+		versions = append(versions, r.Version)
+	}
+	return versions
+}
+
+func oneOf(flag, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s: %q is not one of %s", flag, value, strings.Join(allowed, ", "))
+}

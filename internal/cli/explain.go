@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+)
+
+type explanation struct {
+	Code     string `json:"code"`
+	Severity string `json:"severity"`
+	When     string `json:"when"`
+	Why      string `json:"why"`
+	Remedy   string `json:"remedy"`
+}
+
+func (a *app) explain() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:       "explain [CODE]",
+		Short:     "Explain a finding code, or list them all",
+		Example:   "  capz-doctor explain operation-stuck",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: finding.Codes(),
+	}
+	return reference(a, cmd, explanations, explanationText)
+}
+
+func explanations(codes []string) ([]explanation, error) {
+	if len(codes) == 0 {
+		codes = finding.Codes()
+	}
+	var all []explanation
+	for _, code := range codes {
+		definition, known := finding.Lookup(code)
+		if !known {
+			return nil, fmt.Errorf("no finding has the code %q%s", code, cmp.Or(words.Suggest(code, finding.Codes()), "; capz-doctor explain lists them"))
+		}
+		all = append(all, explanation(definition))
+	}
+	return all, nil
+}
+
+func explanationText(all []explanation) string {
+	var parts []string
+	for _, e := range all {
+		parts = append(parts, e.Code+" ("+e.Severity+")", render.Wrap(e.When, "    "))
+	}
+	if len(all) == 1 {
+		parts = append(parts, "Why", render.Wrap(all[0].Why, "    "), "What to do", render.Wrap(all[0].Remedy, "    "))
+	}
+	return strings.Join(parts, "\n")
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/gate"
+	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// outputFlags say how to report, and what fails the run.
+type outputFlags struct {
+	format  string
+	reports []string
+
+	failOn, failScope string
+	allowIncomplete   []string
+	ignore            []string
+	waiverFiles       []string
+
+	policy gate.Policy
+}
+
+var failLevels = []string{"never", string(report.Error), string(report.Warning), string(report.Info)}
+
+func (o *outputFlags) register(cmd *cobra.Command, failOn string) {
+	flags := cmd.Flags()
+	flags.StringVarP(&o.format, "output", "o", render.Table, "the `FORMAT`: "+strings.Join(render.Formats(), ", "))
+	flags.StringArrayVar(&o.reports, "report", nil, "also write a report, given as `FORMAT=PATH` (repeatable)")
+	flags.StringVar(&o.failOn, "fail-on", failOn, "exit 2 on a finding at or above this `SEVERITY`: "+strings.Join(failLevels, ", "))
+	flags.StringVar(&o.failScope, "fail-scope", "all", "the `SCOPE` of findings that can fail: all, or plan for those that the upgrade or change causes")
+	flags.StringArrayVar(&o.ignore, "ignore", nil, "waive findings, given as `CODE[=NAMESPACE/POOL]` with globs (repeatable)")
+	flags.StringArrayVar(&o.waiverFiles, "waivers", nil, "read waivers from a `FILE` (repeatable)")
+	o.registerAllowIncomplete(cmd)
+	complete(cmd, "output", render.Formats()...)
+	complete(cmd, "fail-on", failLevels...)
+	complete(cmd, "fail-scope", "all", "plan")
+	complete(cmd, "ignore", finding.Codes()...)
+	var prefixes []string
+	for _, format := range render.Formats() {
+		prefixes = append(prefixes, format+"=")
+	}
+	_ = cmd.RegisterFlagCompletionFunc("report", cobra.FixedCompletions(prefixes, cobra.ShellCompDirectiveNoSpace)) // the flag exists
+}
+
+func (o *outputFlags) registerAllowIncomplete(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&o.allowIncomplete, "allow-incomplete", nil, "exit 0 rather than 3 for these `GAPS`")
+	cmd.Flags().Lookup("allow-incomplete").NoOptDefVal = "reads,verdicts"
+	complete(cmd, "allow-incomplete", "reads", "verdicts")
+}
+
+// parse checks the flags before anything is read.
+func (o *outputFlags) parse(today time.Time) error {
+	if err := cmp.Or(oneOf("-o", o.format, render.Formats()...), oneOf("--fail-on", o.failOn, failLevels...), oneOf("--fail-scope", o.failScope, "all", "plan")); err != nil {
+		return err
+	}
+	for _, pair := range o.reports {
+		format, file, _ := strings.Cut(pair, "=")
+		if file == "" {
+			return fmt.Errorf("--report: write %q as FORMAT=PATH", pair)
+		}
+		if err := oneOf("--report", format, render.Formats()...); err != nil {
+			return err
+		}
+	}
+	o.policy = gate.Policy{PlannedOnly: o.failScope == "plan", Today: today}
+	if o.failOn != "never" {
+		o.policy.FailOn = report.Severity(o.failOn)
+	}
+	for _, kind := range o.allowIncomplete {
+		if err := oneOf("--allow-incomplete", kind, "reads", "verdicts"); err != nil {
+			return err
+		}
+		o.policy.AllowGaps = append(o.policy.AllowGaps, report.GapKind(strings.TrimSuffix(kind, "s")))
+	}
+	return o.parseWaivers()
+}
+
+func (o *outputFlags) parseWaivers() error {
+	for _, name := range o.waiverFiles {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return fmt.Errorf("--waivers: %w", err)
+		}
+		waivers, err := gate.ReadWaivers(name, bytes.NewReader(content))
+		if err != nil {
+			return err
+		}
+		o.policy.Waivers = append(o.policy.Waivers, waivers...)
+	}
+	for _, text := range o.ignore {
+		waiver, err := gate.ParseIgnore(text)
+		if err != nil {
+			return err
+		}
+		o.policy.Waivers = append(o.policy.Waivers, waiver)
+	}
+	return nil
+}
+
+// emit gates the report, and writes it in every format that was asked for.
+func (o *outputFlags) emit(a *app, r *report.Report) error {
+	gate.Apply(r, o.policy)
+	colour := isTerminal(a.Stdout) && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb"
+	if err := render.Write(a.Stdout, r, o.format, colour); err != nil {
+		return err
+	}
+	github := o.format == render.GitHub
+	for _, pair := range o.reports {
+		format, file, _ := strings.Cut(pair, "=")
+		github = github || format == render.GitHub
+		if err := writeReport(file, os.O_TRUNC, r, format); err != nil {
+			return fmt.Errorf("--report: %w", err)
+		}
+	}
+	if summary := a.Getenv("GITHUB_STEP_SUMMARY"); github && summary != "" {
+		if err := writeReport(summary, os.O_APPEND, r, render.Markdown); err != nil {
+			return fmt.Errorf("the job summary: %w", err)
+		}
+	}
+	// These formats have no last line for a person, so the log gets it.
+	if slices.Contains([]string{render.JSON, render.YAML, render.JUnit}, o.format) && r.Command == "preflight" {
+		fmt.Fprintln(a.Stderr, render.ResultLine(r))
+	}
+	a.exitCode = r.Result.ExitCode
+	return nil
+}
+
+func writeReport(name string, mode int, r *report.Report, format string) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	if err != nil {
+		return err
+	}
+	return errors.Join(render.Write(file, r, format, false), file.Close())
+}

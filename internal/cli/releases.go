@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-doctor/capz-doctor/internal/render"
+)
+
+type releaseList struct {
+	Releases []releaseRow `json:"releases"`
+}
+
+type releaseRow struct {
+	Version    string `json:"version"`
+	Date       string `json:"date"`
+	ClusterAPI string `json:"clusterAPI"`
+	ASO        string `json:"aso"`
+	// Changes are the modelled behaviours that differ from the release before.
+	Changes []string `json:"changes,omitempty"`
+}
+
+func (a *app) releases() *cobra.Command {
+	cmd := &cobra.Command{Use: "releases", Short: "List the CAPZ releases that this build knows", Args: cobra.NoArgs}
+	return reference(a, cmd, func([]string) (releaseList, error) {
+		var list releaseList
+		for i, r := range a.catalogue.Releases {
+			list.Releases = append(list.Releases, releaseRow{r.Version, r.Date, r.ClusterAPI, r.ASO, r.ChangesFrom(a.catalogue.Releases[max(i-1, 0)])})
+		}
+		return list, nil
+	}, func(list releaseList) string {
+		rows := [][]string{{"RELEASE", "DATE", "CAPI", "ASO", "DIFFERS FROM THE ROW ABOVE IN"}}
+		for _, r := range list.Releases {
+			rows = append(rows, []string{r.Version, r.Date, r.ClusterAPI, r.ASO, strings.Join(r.Changes, ", ")})
+		}
+		return strings.Join(render.Align(rows), "\n")
+	})
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/internal/gate"
+	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/stored"
+	"github.com/capz-doctor/capz-doctor/internal/words"
+)
+
+type snapshotOptions struct {
+	sourceFlags
+	plan   planFlags
+	output outputFlags
+	file   string
+}
+
+func (a *app) snapshot() *cobra.Command {
+	o := &snapshotOptions{output: outputFlags{format: render.Table, failOn: "never", failScope: "all"}}
+	cmd := &cobra.Command{
+		Use:   "snapshot --output-file FILE",
+		Short: "Save what was read, to replay with -f or to verify against",
+		Long: `snapshot saves an allow-list of fields, with the gaps and look-ups, and no secret.
+With --to it also saves the prediction; without, it predicts that nothing rolls.`,
+		Example: "  capz-doctor snapshot --output-file before.json.gz --to v1.18.0",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(a, cmd) },
+	}
+	cmd.Flags().StringVar(&o.file, "output-file", "", "the `FILE` to write, gzipped if its name ends in .gz; - is standard output")
+	o.plan.register(a, cmd)
+	o.output.registerAllowIncomplete(cmd)
+	o.register(a, cmd)
+	return cmd
+}
+
+func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
+	if o.file == "" {
+		return errors.New("--output-file is required, such as --output-file before.json.gz")
+	}
+	if err := cmp.Or(o.parse(a), o.output.parse(a.Now())); err != nil {
+		return err
+	}
+	ctx, cancel := o.bound(cmd.Context())
+	defer cancel()
+	request := o.request(a, cmd.Name())
+	request.Inspect = &analysis.Inspect{}
+	if request.Plan, err = o.plan.load(ctx, cmd, o.source); err != nil {
+		return err
+	}
+	st, r, err := o.collect(ctx, a, request)
+	if err != nil {
+		return err
+	}
+	st.Scope, st.Prediction = st.Scope.Within(request.Scope), analysis.Prediction(r)
+	if o.file == "-" {
+		err = stored.Encode(a.Stdout, st)
+	} else {
+		err = stored.Write(o.file, st)
+	}
+	if err != nil {
+		return err
+	}
+	a.tell("saved %s (%s) to %s, predicting %s", words.Count(len(r.Pools), "pool"), strings.Join(r.Input.Read, ", "), o.file,
+		cmp.Or(r.Provider.Target, "that nothing rolls"))
+	for _, note := range r.Notes {
+		a.tell("note: %s", note)
+	}
+	for _, gap := range r.Gaps {
+		a.tell("gap: %s: %s", strings.TrimSpace(gap.Pool+" "+gap.What), gap.Why)
+	}
+	gate.Apply(r, o.output.policy)
+	a.exitCode = r.Result.ExitCode
+	return nil
+}

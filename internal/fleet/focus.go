@@ -1,0 +1,72 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/words"
+)
+
+// Focus narrows the fleet to what a name stands for: a cluster, a pool, or the
+// pool of a machine or node. The name may start with "namespace/". If nothing
+// has that name, the fleet stays whole.
+func (f *Fleet) Focus(target string) error {
+	var known []string
+	named := func(c *Cluster, names ...string) bool {
+		known = append(known, names...)
+		return slices.ContainsFunc(names, func(name string) bool {
+			return name != "" && (strings.EqualFold(name, target) || c.Namespace+"/"+name == target || c.Key()+"/"+name == target)
+		})
+	}
+	var clusters []*Cluster
+	var pools []*Pool
+	for _, c := range f.Clusters {
+		if !named(c, c.Name) {
+			part := *c
+			part.Groups, part.Operations = nil, nil
+			part.Machines = slices.DeleteFunc(slices.Clone(c.Machines), func(i *Instance) bool { return !named(c, i.names()...) })
+			part.Pools = slices.DeleteFunc(slices.Clone(c.Pools), func(p *Pool) bool { return !named(c, p.names()...) })
+			if len(part.Machines)+len(part.Pools) == 0 {
+				continue
+			}
+			// Instances point to the cluster, so it is narrowed in place.
+			*c = part
+		}
+		clusters, pools = append(clusters, c), append(pools, c.Pools...)
+	}
+	if len(clusters) == 0 {
+		hint := words.Suggest(target, known)
+		if hint == "" {
+			hint = "; run inspect -o wide to list them"
+		}
+		return fmt.Errorf("no cluster, pool, machine or node is named %q%s", target, hint)
+	}
+	f.Clusters, f.Pools, f.Unjoined = clusters, pools, nil
+	return nil
+}
+
+func (p *Pool) names() []string {
+	names := []string{p.Name, p.MP.Metadata.Name, p.ID.ScaleSet}
+	for _, i := range p.Instances {
+		names = append(names, i.names()...)
+	}
+	for _, node := range p.StrayNodes {
+		names = append(names, node.Metadata.Name)
+	}
+	return names
+}
+
+func (i *Instance) names() []string {
+	names := []string{i.NodeName()}
+	if infra, _ := i.Infra(); infra != nil {
+		names = append(names, infra.Metadata.Name)
+	}
+	if i.Machine != nil {
+		names = append(names, i.Machine.Metadata.Name)
+	}
+	if i.VM != nil {
+		names = append(names, i.VM.Name, i.VM.Properties.OSProfile.ComputerName)
+	}
+	return names
+}

@@ -1,0 +1,145 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"encoding/xml"
+
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Timestamp string      `xml:"timestamp,attr"`
+	Cases     []junitCase `xml:"testcase"`
+	Output    string      `xml:"system-out"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit has failures and errors exactly where the exit code does.
+func writeJUnit(w io.Writer, r *report.Report) error {
+	suite := junitSuite{
+		junitCounts: junitCounts{Name: "capz-doctor " + r.Command},
+		Timestamp:   r.ObservedAt.Format("2006-01-02T15:04:05"),
+		Output:      plainLines(append(preamble(r), ResultLine(r))),
+	}
+	failing, troubled := failingIDs(r), map[string]bool{}
+	for _, f := range allShown(r) {
+		c := junitCase{Class: Plain(cmp.Or(subject(f), "fleet")), Name: Plain(strings.TrimSpace(f.Code + " " + f.Instance + " [" + f.ID + "]")), File: Plain(f.Source.File), Line: f.Source.Line}
+		message := &junitMessage{Message: Plain(f.Summary), Type: string(f.Severity), Text: plainLines(findingText(f))}
+		switch {
+		case failing[f.ID]:
+			c.Failure, troubled[subject(f)] = message, true
+			suite.Failures++
+		case f.Waived:
+			c.Skipped = &junitMessage{Message: Plain("waived: " + f.WaiverReason), Text: message.Text}
+			suite.Skipped++
+		default:
+			c.Output = message.Type + ": " + message.Text
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, gap := range r.Gaps {
+		c := junitCase{Class: "gaps", Name: Plain(gapSubject(gap))}
+		message := &junitMessage{Message: Plain(gap.Why), Text: Plain(gap.Fix)}
+		troubled[join(gap.Namespace, gap.Cluster, gap.Pool)] = true
+		if slices.Contains(r.Result.GapsAllowed, gap.Kind) {
+			c.Skipped = message
+			suite.Skipped++
+		} else {
+			c.Error = message
+			suite.Errors++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, pool := range r.Pools {
+		if !troubled[poolPath(pool)] {
+			suite.Cases = append(suite.Cases, junitCase{Class: Plain(poolPath(pool)), Name: "no failing finding"})
+		}
+	}
+	if len(suite.Cases) == 0 {
+		suite.Cases = []junitCase{{Class: "fleet", Name: "no failing finding"}}
+	}
+	suite.Tests = len(suite.Cases)
+	text, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+func failingIDs(r *report.Report) map[string]bool {
+	ids := map[string]bool{}
+	for _, id := range r.Result.Failing {
+		ids[id] = true
+	}
+	return ids
+}
+
+// preamble is what every format says besides its findings and gaps.
+func preamble(r *report.Report) []string {
+	lines := slices.Concat(headlines(r), []string{provenance(r)}, r.Notes)
+	if len(r.Unchecked) > 0 {
+		lines = append(lines, "Not checked: "+strings.Join(r.Unchecked, "; ")+".")
+	}
+	return lines
+}
+
+// findingText is one finding in full, a line for each part.
+func findingText(f report.Finding) []string {
+	lines := []string{f.Summary, f.Detail}
+	for _, line := range (entry{findings: []report.Finding{f}}).azureErrors() {
+		lines = append(lines, "Azure: "+line)
+	}
+	lines = append(lines, nextOf(f))
+	for _, s := range f.Remedy {
+		if s.Risk != "" {
+			s.Step += " Risk: " + s.Risk + "."
+		}
+		lines = append(lines, s.Step, s.Command)
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func plainLines(lines []string) string {
+	plain := make([]string, len(lines))
+	for i, line := range lines {
+		plain[i] = Plain(line)
+	}
+	return strings.Join(plain, "\n")
+}

@@ -1,0 +1,77 @@
+// Package render writes a report in each format. It knows only the report, so
+// the formats cannot disagree, and it treats every string in it as hostile.
+package render
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// The formats.
+const (
+	Table    = "table"
+	Wide     = "wide"
+	JSON     = "json"
+	YAML     = "yaml"
+	Markdown = "markdown"
+	JUnit    = "junit"
+	GitHub   = "github"
+)
+
+// Formats lists every format.
+func Formats() []string { return []string{Table, Wide, JSON, YAML, Markdown, JUnit, GitHub} }
+
+// Write renders a report whose Result is set. Colour applies to the tables only.
+func Write(w io.Writer, r *report.Report, format string, colour bool) error {
+	switch format {
+	case Table, Wide:
+		return writeTable(w, r, format == Wide, colour)
+	case JSON, YAML:
+		return Data(w, r, format)
+	case Markdown:
+		return writeMarkdown(w, r)
+	case JUnit:
+		return writeJUnit(w, r)
+	case GitHub:
+		return writeGitHub(w, r)
+	}
+	return fmt.Errorf("unknown format %q", format)
+}
+
+// pipelineCommand matches what GitHub Actions and Azure Pipelines act on in a log.
+var pipelineCommand = regexp.MustCompile(`(^|\s)::|##[a-z]*\[`)
+
+// Plain makes text safe for a terminal or a log: one line, with no control
+// characters, no reordering marks and no pipeline commands.
+func Plain(text string) string {
+	if strings.ContainsFunc(text, unsafe) {
+		var plain strings.Builder
+		for _, r := range text {
+			switch {
+			case r == '\n' || r == '\t' || r == '\r':
+				plain.WriteByte(' ')
+			case unsafe(r):
+				plain.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+			default:
+				plain.WriteRune(r)
+			}
+		}
+		text = plain.String()
+	}
+	if strings.Contains(text, "::") || strings.Contains(text, "##") {
+		text = pipelineCommand.ReplaceAllStringFunc(text, func(m string) string {
+			at := strings.IndexAny(m, ":#") + 1
+			return m[:at] + `\` + m[at:]
+		})
+	}
+	return text
+}
+
+func unsafe(r rune) bool { return r != ' ' && !unicode.IsPrint(r) || r == utf8.RuneError }

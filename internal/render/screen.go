@@ -1,0 +1,169 @@
+package render
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+const columns = 100
+
+// The colours, as SGR parameters.
+const (
+	uncoloured = ""
+	bold       = "1"
+	red        = "1;31"
+	green      = "32"
+	yellow     = "1;33"
+	cyan       = "36"
+)
+
+// screen writes text for a terminal. Everything goes through Plain, and only then gets its colour.
+type screen struct {
+	bytes.Buffer
+	colour bool
+}
+
+func (s *screen) paint(colour, text string) string {
+	if !s.colour || colour == uncoloured {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+// gap ends a paragraph.
+func (s *screen) gap() {
+	if s.Len() > 0 && !bytes.HasSuffix(s.Bytes(), []byte("\n\n")) {
+		s.WriteByte('\n')
+	}
+}
+
+// say writes a label and its text, with later lines hanging under the text.
+func (s *screen) say(colour, label, text string) {
+	hang := min(len(label), len(label)-len(strings.TrimLeft(label, " "))+7)
+	for i, line := range wrap(strings.Fields(Plain(text)), columns-len(label), columns-hang) {
+		if i > 0 {
+			s.WriteString(strings.Repeat(" ", hang) + line + "\n")
+		} else {
+			s.WriteString(s.paint(colour, label) + line + "\n")
+		}
+	}
+}
+
+// wrap fills lines with words. A word that is too long gets a line of its own.
+func wrap(fields []string, first, rest int) []string {
+	lines, width := []string{""}, first
+	for _, word := range fields {
+		switch last := &lines[len(lines)-1]; {
+		case *last == "":
+			*last = word
+		case utf8.RuneCountInString(*last)+1+utf8.RuneCountInString(word) <= width:
+			*last += " " + word
+		default:
+			lines, width = append(lines, word), rest
+		}
+	}
+	return lines
+}
+
+// Wrap fills lines of the tables' width, for other commands' prose.
+func Wrap(text, indent string) string {
+	width := columns - len(indent)
+	return indent + strings.Join(wrap(strings.Fields(Plain(text)), width, width), "\n"+indent)
+}
+
+// argument matches one shell word.
+var argument = regexp.MustCompile(`(?:'[^']*'|\\.|[^\s'\\])+`)
+
+// command writes a shell command over as many lines as it needs, so that it can still be pasted.
+func (s *screen) command(indent int, command string) {
+	var arguments []string
+	for _, word := range argument.FindAllString(Plain(command), -1) {
+		if n := len(arguments) - 1; n >= 0 && isFlag(arguments[n]) && !strings.HasPrefix(word, "-") {
+			arguments[n] += " " + word
+		} else {
+			arguments = append(arguments, word)
+		}
+	}
+	margin := strings.Repeat(" ", indent)
+	lines := wrap(arguments, columns-indent-2, columns-indent-4)
+	for i, line := range lines {
+		lines[i] = foldPatch(line, columns-indent-6, margin+"    ")
+	}
+	s.WriteString(margin + s.paint(cyan, strings.Join(lines, " \\\n"+margin+"  ")) + "\n")
+}
+
+func isFlag(word string) bool { return strings.HasPrefix(word, "-") && !strings.Contains(word, " ") }
+
+// foldPatch breaks a long JSON patch between its tokens, where both JSON and the shell's quotes allow a new line.
+func foldPatch(line string, width int, margin string) string {
+	if len(line) <= width || !strings.HasPrefix(line, "-p '{") || strings.Contains(line, `\`) {
+		return line
+	}
+	var folded strings.Builder
+	used := 0
+	for _, piece := range strings.SplitAfter(strings.ReplaceAll(line, `":{`, "\":{\x00"), `",`) {
+		for part := range strings.SplitSeq(piece, "\x00") {
+			if used > 0 && used+len(part) > width {
+				folded.WriteString("\n" + margin)
+				used = 0
+			}
+			folded.WriteString(part)
+			used += len(part)
+		}
+	}
+	return folded.String()
+}
+
+// table writes aligned rows. Where they are too wide, the cells from column
+// spill on go on a line of their own under their row.
+func (s *screen) table(indent int, rows [][]string, spill int) {
+	margin := strings.Repeat(" ", indent)
+	lines := Align(rows)
+	if slices.ContainsFunc(lines, func(line string) bool { return indent+utf8.RuneCountInString(line) > columns }) && spill < len(rows[0]) {
+		kept := make([][]string, len(rows))
+		for i, row := range rows {
+			kept[i] = row[:spill]
+		}
+		for i, line := range Align(kept) {
+			s.WriteString(margin + line + "\n")
+			if rest := strings.Join(rows[i][spill:], " -> "); i > 0 && rest != "" {
+				s.say(uncoloured, margin+"    ", rest)
+			}
+		}
+		return
+	}
+	for _, line := range lines {
+		s.WriteString(margin + line + "\n")
+	}
+}
+
+// Align returns one line for each row, with the columns lined up.
+func Align(rows [][]string) []string {
+	var out bytes.Buffer
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithRowAlignment(tw.AlignLeft))
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Plain(cell)
+		}
+		_ = table.Append(cells) // strings always convert
+	}
+	_ = table.Render() // a buffer takes every write
+	lines := strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return lines
+}

@@ -1,0 +1,221 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// manyPools is how many healthy pools get a line each before they are only counted.
+const manyPools = 30
+
+// section is a pool, or the rest of a cluster, or the management cluster, with its findings.
+type section struct {
+	title     string
+	pool      *report.Pool
+	instances []report.Instance
+	findings  []report.Finding
+}
+
+// sectionsOf returns the management cluster first, since it can be the cause of the rest, and then the worst first.
+func sectionsOf(r *report.Report, wide bool) []*section {
+	sections := []*section{{title: "management cluster"}}
+	byPath := map[string]*section{"": sections[0]}
+	at := func(path string) *section {
+		if byPath[path] == nil {
+			byPath[path] = &section{title: path}
+			sections = append(sections, byPath[path])
+		}
+		return byPath[path]
+	}
+	for i, pool := range r.Pools {
+		s := at(poolPath(pool))
+		s.pool, s.instances = &r.Pools[i], pool.Instances
+	}
+	for _, machine := range r.Machines {
+		s := at(join(machine.Namespace, machine.Cluster))
+		s.instances = append(s.instances, machine.Instance)
+	}
+	for _, f := range shown(r, wide, report.AnalysisInspect) {
+		s := sections[0]
+		if f.Cluster != "" || f.Pool != "" {
+			s = at(join(f.Namespace, f.Cluster, f.Pool))
+		}
+		s.findings = append(s.findings, f)
+	}
+	rank := func(s *section) int { return worst(s.findings).Rank()*2 + min(len(s.findings), 1) }
+	slices.SortStableFunc(sections[1:], func(a, b *section) int { return rank(b) - rank(a) })
+	if len(sections[0].findings) == 0 {
+		return sections[1:]
+	}
+	return sections
+}
+
+func (s *section) heading() string {
+	switch pool := s.pool; {
+	case pool == nil && len(s.instances) > 0:
+		return s.title + ": " + words.Count(len(s.instances), "AzureMachine")
+	case pool == nil || pool.Usable == nil || pool.Desired == nil:
+		return s.title
+	case pool.Ready && *pool.Usable < *pool.Desired && worst(s.findings) == report.Error:
+		return fmt.Sprintf("%s: %d of %d nodes usable, although the AzureMachinePool says ready", s.title, *pool.Usable, *pool.Desired)
+	default:
+		return fmt.Sprintf("%s: %d of %s usable", s.title, *pool.Usable, words.Count(*pool.Desired, "node"))
+	}
+}
+
+// partlyRead reports whether a failed read may bear on the section.
+func (s *section) partlyRead(r *report.Report) bool {
+	return slices.ContainsFunc(r.Gaps, func(g report.Gap) bool {
+		place := join(g.Namespace, g.Cluster, g.Pool)
+		return g.Kind == report.GapRead && (place == "" || place == s.title || g.Pool == "" && strings.HasPrefix(s.title, place+"/"))
+	})
+}
+
+func (v *tableView) inspection() {
+	everyInstance := v.wide || v.report.Focus != ""
+	causes := map[string]string{}
+	for _, f := range v.report.Findings {
+		causes[f.ID] = f.Code
+	}
+	v.gap()
+	quiet := 0
+	for _, s := range sectionsOf(v.report, v.wide) {
+		switch {
+		case len(s.findings) > 0:
+			v.gap()
+			v.badge(s.findings, s.heading())
+		case quiet >= manyPools && !everyInstance:
+			quiet++
+			continue
+		case s.partlyRead(v.report):
+			quiet++
+			v.say(yellow, "UNSURE ", s.heading()+", but not all was read")
+		default:
+			quiet++
+			v.say(green, "OK     ", s.heading())
+		}
+		if everyInstance {
+			v.everyInstance(s)
+		}
+		for _, e := range entriesOf(s.findings, alike) {
+			v.entry(s, e, causes[e.lead().CausedBy], !everyInstance)
+		}
+		if len(s.findings) > 0 || everyInstance {
+			v.gap()
+		}
+	}
+	if quiet > manyPools && !everyInstance {
+		v.say(uncoloured, "       ", fmt.Sprintf("... and %d more with no finding (-o wide shows all)", quiet-manyPools))
+	}
+}
+
+func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
+	v.headEntry("  ", e.findings, cause)
+	for _, group := range groupBy(e.followers, alike) {
+		// Where rows follow, they carry each instance's own summary.
+		if group[0].Instance == "" || !withRows {
+			v.headEntry("    so ", group, "")
+		}
+	}
+	if withRows {
+		for _, group := range groupBy(e.followers, func(f report.Finding) string { return f.Code + f.WaiverReason }) {
+			if f := group[0]; f.Instance != "" {
+				line := f.Code + ": " + words.Count(len(group), "instance")
+				if f.Waived {
+					line += " (waived: " + f.WaiverReason + ")"
+				}
+				v.say(uncoloured, "    so ", line)
+			}
+		}
+		v.troubledRows(s, e)
+	}
+	v.advice(e)
+}
+
+func (v *tableView) headEntry(label string, findings []report.Finding, cause string) {
+	f := findings[0]
+	line := f.Code + ": "
+	var ids []string
+	for _, each := range findings {
+		if each.Instance != "" {
+			ids = append(ids, each.Instance)
+		}
+	}
+	switch {
+	case len(ids) == 1:
+		line += "instance " + ids[0] + ": "
+	case len(ids) > 1:
+		line += fmt.Sprintf("%d instances (%s): ", len(ids), words.List(ids, few))
+	case f.Pool == "" && f.Object.Name != "":
+		line += join(f.Object.Kind, f.Object.Name) + ": "
+	}
+	line += f.Summary
+	if f.Detail != "" && len(findings) == 1 {
+		line += "; " + f.Detail
+	}
+	if cause != "" {
+		line += " (follows from " + cause + ")"
+	}
+	v.say(uncoloured, label, line)
+}
+
+// troubledRows writes one row for each instance of an entry, the likely cause first.
+func (v *tableView) troubledRows(s *section, e entry) {
+	instances := map[string]report.Instance{}
+	for _, i := range s.instances {
+		instances[i.ID] = i
+	}
+	notes := map[string]string{}
+	var ids []string
+	for n, f := range e.all() {
+		if _, listed := notes[f.Instance]; listed || instances[f.Instance].ID == "" {
+			continue
+		}
+		if ids, notes[f.Instance] = append(ids, f.Instance), ""; n >= len(e.findings) {
+			notes[f.Instance] = f.Summary
+		}
+	}
+	groups := groupBy(ids, func(id string) string { return notes[id] })
+	slices.SortStableFunc(groups, func(a, b []string) int { return cmp.Compare(len(a), len(b)) })
+	rows, more := [][]string{{"ID", "AZURE", "MACHINE", "NODE", ""}}, 0
+	for _, group := range groups {
+		for _, id := range group[:v.limit(len(group))] {
+			rows = append(rows, append(instanceCells(instances[id]), notes[id]))
+		}
+		more += len(group) - v.limit(len(group))
+	}
+	if len(rows) > 1 {
+		v.table(2, rows, 4)
+	}
+	v.more("  ", more)
+}
+
+func (v *tableView) everyInstance(s *section) {
+	rows := [][]string{{"ID", "AZURE", "MACHINE", "NODE", ""}}
+	if v.wide {
+		rows[0] = []string{"ID", "AZURE", "MACHINE", "NODE", "AGE", "SIZE", "IMAGE", ""}
+	}
+	for _, i := range s.instances {
+		row := instanceCells(i)
+		if v.wide {
+			age := "-"
+			if !i.CreatedAt.IsZero() {
+				age = words.Age(v.report.ObservedAt.Sub(i.CreatedAt))
+			}
+			row = append(row, age, cmp.Or(i.Size, "-"), cmp.Or(i.ImageLabel, "-"))
+		}
+		marker := ""
+		if focus := v.report.Focus; focus != "" && (strings.EqualFold(focus, i.Node) || focus == i.Machine) {
+			marker = "<-"
+		}
+		rows = append(rows, append(row, marker))
+	}
+	if len(rows) > 1 {
+		v.table(2, rows, len(rows[0]))
+	}
+}
