@@ -33,8 +33,9 @@ bench:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
 	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./test/bench/...
 
+# Optional: VERSION=v1.2.3, TARGETS=linux/amd64,darwin/arm64, and BASE_URL, from which krew downloads the archives.
 dist:
-	$(GO) run ./internal/tools/dist
+	$(GO) run ./internal/tools/dist -version "$(VERSION)" -targets "$(TARGETS)" -base-url "$(BASE_URL)"
 
 # Rewrites the committed files that tests hold against the code: listings, schema, docs and transcripts.
 generate:
