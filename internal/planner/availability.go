@@ -32,6 +32,7 @@ func (p *planner) checkAvailability(plan *poolPlan) {
 	if lost := p.lostNodes(plan); lost != "" {
 		d.Summary += "; " + lost
 	}
+	plan.blocker = d
 	plan.verdict, plan.why = report.Blocked, fmt.Sprintf("in %s, the image %s %s", state.Region(pool.Location()), image.Label(w.deployed.Reference), problem)
 }
 

@@ -48,7 +48,13 @@ func (o *overlay) apply(k, with *state.Kubernetes) {
 	k.AzureMachinePools = laid(o, k.AzureMachinePools, with.AzureMachinePools, func(next, old *state.AzureMachinePool) {
 		next.Spec.ProviderID, next.Spec.ProviderIDList, next.Status = old.Spec.ProviderID, old.Spec.ProviderIDList, old.Status
 		next.Spec.Location = cmp.Or(next.Spec.Location, old.Spec.Location)
-		if next.Spec.Template.VMSize == "" && o.err == nil {
+		switch pin := next.Spec.Template.Image; {
+		case next.Spec.Template.VMSize != "":
+		case pin != nil:
+			// A pin file, which changes nothing else.
+			next.Spec, next.Metadata = old.Spec, old.Metadata
+			next.Spec.Template.Image = pin
+		case o.err == nil:
 			o.err = fmt.Errorf("%s:%d: AzureMachinePool %s has no vmSize, so it is a patch; --with takes whole manifests, such as kustomize build prints",
 				next.Source.File, next.Source.Line, next.Metadata.Name)
 		}
@@ -103,10 +109,10 @@ func laid[T any, P interface {
 			result = append(result, next)
 			continue
 		}
-		o.keepMetadata(next.Head(), heads[at])
 		if keep != nil {
 			keep(next, observed[at])
 		}
+		o.keepMetadata(next.Head(), heads[at])
 		result[at] = next
 	}
 	return result

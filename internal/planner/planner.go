@@ -66,7 +66,9 @@ type poolPlan struct {
 	upgradeOnly prediction
 	cause       report.Cause
 	pin         *report.Pin
-	notes       []string
+	// blocker is the finding about a look-up that blocks the pool.
+	blocker *finding.Draft
+	notes   []string
 }
 
 // Run plans every pool, machine group and hop, and adds its findings to list.

@@ -67,7 +67,7 @@ func (p *planner) checkQuota(plans []*poolPlan) {
 	each(func(c *counter, d demand) bool { return d.perNode > c.free() }, func(c *counter, d demand) {
 		d.plan.verdict = report.Blocked
 		d.plan.why = fmt.Sprintf("not one surge node fits the %s quota in %s (%d vCPUs needed, %d free)", c.usage.Name, c.region, d.perNode, c.free())
-		p.quotaFinding(c, d, report.Error, d.plan.why).Advise("Raise the quota, or roll with maxSurge 0 and maxUnavailable 1, which takes a node away first.")
+		d.plan.blocker = p.quotaFinding(c, d, report.Error, d.plan.why).Advise("Raise the quota, or roll with maxSurge 0 and maxUnavailable 1, which takes a node away first.")
 	})
 	each(func(c *counter, d demand) bool { return d.vCPUs() > c.free() }, func(c *counter, d demand) {
 		summary := fmt.Sprintf("its surge of %s needs %d vCPUs, and the %s quota in %s has %d free", words.Count(d.nodes, "node"), d.vCPUs(), c.usage.Name, c.region, c.free())

@@ -29,7 +29,7 @@ func (p *planner) reportPool(plan *poolPlan) {
 			p.ledger.PoolGap(pool, report.GapVerdict, "verdict", plan.why)
 		}
 	case report.Blocked:
-		if plan.wish.rejected != "" {
+		if d = plan.blocker; d == nil {
 			d = p.unresolvable(plan.why).OnPool(pool)
 		}
 	case report.ModelOnly:

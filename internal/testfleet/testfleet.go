@@ -2,6 +2,7 @@
 package testfleet
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -104,4 +105,22 @@ func Analyse(t testing.TB, st *state.State, request analysis.Request) *report.Re
 // WithCode returns the report's findings with that code.
 func WithCode(r *report.Report, code string) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Code != code })
+}
+
+// Lines decodes a conformance file that has one JSON value on each line.
+func Lines[T any](t testing.TB, name string) []T {
+	t.Helper()
+	content, err := os.ReadFile(Path("conformance", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var values []T
+	for line := range bytes.Lines(content) {
+		var value T
+		if err := json.Unmarshal(line, &value); err != nil {
+			t.Fatal(err)
+		}
+		values = append(values, value)
+	}
+	return values
 }

@@ -1,0 +1,185 @@
+package planner_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/capz-doctor/capz-doctor/internal/planner"
+
+	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/testfleet"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+const poolManifests = `
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachinePool
+metadata: {name: NAME}
+spec:
+  clusterName: prod
+  replicas: 3
+  template: {spec: {version: VERSION, infrastructureRef: {kind: AzureMachinePool, name: NAME}}}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureMachinePool
+metadata: {name: NAME}
+spec:
+  location: westus2
+  template: {vmSize: Standard_D2s_v3, osDisk: {osType: Linux}IMAGE}
+`
+
+func manifests(t *testing.T, name, version, build string) *state.State {
+	if build != "" {
+		build = ", image: {marketplace: {publisher: cncf-upstream, offer: capi, sku: ubuntu-2204-gen1, version: " + build + "}}"
+	}
+	return testfleet.Manifests(t, strings.NewReplacer("NAME", name, "VERSION", version, "IMAGE", build).Replace(poolManifests))
+}
+
+func with(proposed *state.State, to string) analysis.Plan {
+	return analysis.Plan{To: to, Change: planner.Change{Manifests: proposed}}
+}
+
+func TestRemovingAPinRolls(t *testing.T) {
+	unpinned := manifests(t, "pool-pinned", "v1.30.5", "")
+	for capture, to := range map[string]string{"upgrade-after": "", "upgrade-before": "v1.18.0"} {
+		st := testfleet.Capture(t, capture)
+		before := asJSON(t, st)
+		r := plan(t, st, with(unpinned, to))
+		wantText(t, wantPlan(t, r, "pool-pinned", "roll change 3").Reason, "removes the pin")
+		if f := wantFindings(t, r, finding.ChangeRollsNodes, "error pool-pinned")[0]; !f.Planned || f.Source.Line != 10 {
+			t.Errorf("got %s", asJSON(t, f))
+		}
+		if asJSON(t, st) != before {
+			t.Error("planning changed the observed state")
+		}
+	}
+	// The running controller's cached listing is not known for a default that it has not had to resolve.
+	wantPlan(t, plan(t, testfleet.Capture(t, "upgrade-before"), with(unpinned, "")), "pool-pinned", "unknown")
+}
+
+func TestProposedManifests(t *testing.T) {
+	st := testfleet.Capture(t, "upgrade-before")
+	r := plan(t, st, with(manifests(t, "pool-1305", "v1.30.5", "130.5.20240917"), "v1.18.0"))
+	wantPlan(t, r, "pool-1305", "unchanged 0")
+	wantPlan(t, r, "pool-1299", "roll upgrade 3")
+	wantFindings(t, r, finding.ChangeRollsNodes)
+
+	r = plan(t, st, with(manifests(t, "pool-pinned", "v1.30.5", "130.5.20250101"), ""))
+	wantFindings(t, r, finding.ChangeRollsNodes, "warning pool-pinned")
+
+	r = plan(t, st, with(manifests(t, "fresh", "latest", ""), ""))
+	wantPlan(t, r, "fresh", "blocked change")
+	wantPlan(t, plan(t, st, with(manifests(t, "fresh", "v1.31.1", ""), "v1.18.0")), "fresh", "unchanged 0")
+}
+
+func TestAManifestWithNoNamespaceFindsItsPool(t *testing.T) {
+	content, err := os.ReadFile(testfleet.Path("captures", "upgrade-after", "management.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	st := testfleet.Manifests(t, strings.ReplaceAll(string(content), "namespace: default", "namespace: team"))
+	wantPlan(t, plan(t, st, with(manifests(t, "pool-pinned", "v1.30.5", ""), "")), "pool-pinned", "roll change 3")
+}
+
+func TestAProposedProviderVersionImpliesTheTarget(t *testing.T) {
+	provider := testfleet.Manifests(t, `{apiVersion: operator.cluster.x-k8s.io/v1alpha2, kind: InfrastructureProvider, metadata: {name: azure}, spec: {version: v1.18.0}}`)
+	r := plan(t, testfleet.Capture(t, "upgrade-before"), with(provider, ""))
+	wantPlan(t, r, "pool-1305", "roll upgrade 3")
+	if r.Provider.Target != "v1.18.0" {
+		t.Errorf("target %q", r.Provider.Target)
+	}
+}
+
+func TestKubernetesVersion(t *testing.T) {
+	bump := analysis.Plan{Change: planner.Change{KubernetesVersion: "v1.31.1"}}
+	r := plan(t, testfleet.Case(t, "gallery-linux"), analysis.Plan{Change: planner.Change{KubernetesVersion: "v1.33.1"}})
+	if wantPlan(t, r, "mp0", "roll change 3").Pin != nil {
+		t.Error("a pin would undo the version change")
+	}
+	wantFindings(t, r, finding.ChangeRollsNodes, "warning mp0")
+	wantFindings(t, r, finding.ImageVersionMismatch)
+
+	r = plan(t, testfleet.Case(t, "pinned-to-live-linux"), bump)
+	wantPlan(t, r, "mp0", "unchanged 0")
+	wantFindings(t, r, finding.ImageVersionMismatch, "error mp0")
+
+	wantText(t, wantPlan(t, plan(t, testfleet.Case(t, "linux-default-1-30-3"), bump), "mp0", "unknown").Reason, "no listing gives today's image")
+}
+
+func TestManifestsAlone(t *testing.T) {
+	for _, c := range []struct{ version, build, from, to, want string }{
+		{"v1.30.5", "", "v1.17.2", "v1.18.0", "roll upgrade 3"},
+		{"v1.30.3", "", "v1.17.2", "v1.18.0", "unknown"},
+		{"v1.30.3", "", "v1.17.2", "v1.17.2", "unchanged 0"},
+		{"v1.30.3", "", "v1.17.2", "v1.17.5", "unknown"},
+		{"v1.30.3", "", "v1.18.0", "v1.26.0", "unchanged 0"},
+		{"v1.30.5", "", "", "v1.18.0", "unknown"},
+		{"v1.30.5", "130.5.20240917", "", "v1.18.0", "unchanged 0"},
+	} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			r := testfleet.Analyse(t, manifests(t, "workers", c.version, c.build), analysis.Request{From: c.from, Plan: &analysis.Plan{To: c.to}})
+			if p := wantPlan(t, r, "workers", c.want); p.Basis != report.BasisSpec || p.Pin != nil {
+				t.Errorf("got %s", asJSON(t, p))
+			}
+		})
+	}
+}
+
+const groups = `
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachineDeployment
+metadata: {name: md}
+spec: {clusterName: c1, template: {spec: {version: v1.30.5, infrastructureRef: {kind: AzureMachineTemplate, name: default}}}}
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata: {name: cp, labels: {cluster.x-k8s.io/cluster-name: c1}}
+spec: {version: v1.30.5, machineTemplate: {spec: {infrastructureRef: {kind: AzureMachineTemplate, name: pinned}}}}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureMachineTemplate
+metadata: {name: default}
+spec: {template: {spec: {vmSize: Standard_D2s_v3, osDisk: {osType: Linux}}}}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureMachineTemplate
+metadata: {name: pinned}
+spec: {template: {spec: {image: {marketplace: {publisher: cncf-upstream, offer: capi, sku: ubuntu-2204-gen1, version: 130.5.20240917}}}}}
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Machine
+metadata: {name: win}
+spec: {clusterName: c1, version: v1.30.3, infrastructureRef: {kind: AzureMachine, name: win}}
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureMachine
+metadata: {name: win, annotations: {windowsServerVersion: windows-2022-containerd}}
+spec: {osDisk: {osType: Windows}}
+`
+
+func TestMachineGroups(t *testing.T) {
+	load := func() *state.State {
+		st := testfleet.Case(t, "explicit-id-managed")
+		add(t, st, groups)
+		return st
+	}
+	r := galleryIs(state.ImageAbsent).plan(t, load(), toGallery)
+	wantText(t, wantFindings(t, r, finding.FutureMachinesChange, "warning md")[0].Summary, "nothing rolls", "Ubuntu 24.04")
+	wantFindings(t, r, finding.OSChanges, "warning md")
+	wantFindings(t, r, finding.ImageUnavailable, "error default")
+	wantFindings(t, r, finding.ImageUnresolvable, "error win")
+	wantFindings(t, r, finding.UpgradeRollsNodes)
+
+	r = planTo(t, load(), "v1.17.5")
+	wantFindings(t, r, finding.FutureMachinesChange)
+	wantFindings(t, r, finding.ImageUnresolvable)
+
+	r = plan(t, load(), analysis.Plan{To: "v1.18.0", Change: planner.Change{KubernetesVersion: "v1.31.1"}})
+	wantFindings(t, r, finding.ChangeRollsNodes, "warning cp", "warning md")
+	wantFindings(t, r, finding.ImageVersionMismatch, "error cp")
+	wantFindings(t, r, finding.FutureMachinesChange)
+}
