@@ -23,18 +23,18 @@ func Data(w io.Writer, value any, format string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	out := escapeUnsafe(text.Bytes())
+	out := text.Bytes()
 	if format == YAML {
 		var err error
-		if out, err = jsonToYAML(text.Bytes()); err != nil {
+		if out, err = jsonToYAML(out); err != nil {
 			return err
 		}
 	}
-	_, err := w.Write(bytes.ReplaceAll(out, []byte("##"), []byte(`#\u0023`)))
+	_, err := w.Write(bytes.ReplaceAll(escapeUnsafe(out), []byte("##"), []byte(`#\u0023`)))
 	return err
 }
 
-// escapeUnsafe escapes the characters that encoding/json leaves as they are. They occur in strings only.
+// escapeUnsafe escapes the characters that the encoders leave as they are. They occur in double-quoted strings only.
 func escapeUnsafe(text []byte) []byte {
 	risky := func(r rune) bool { return r >= 0x7f && unsafe(r) }
 	if !bytes.ContainsFunc(text, risky) {

@@ -94,6 +94,36 @@ type step struct {
 	commands   []string
 }
 
+// withRisk adds a step's risk to its text, if it has any.
+func withRisk(text, risk string) string {
+	if risk == "" || strings.HasPrefix(risk, "none") {
+		return text
+	}
+	return text + " Risk: " + risk + "."
+}
+
+// instanceIDs lists the instances that findings are about.
+func instanceIDs(findings []report.Finding) []string {
+	var ids []string
+	for _, f := range findings {
+		if f.Instance != "" {
+			ids = append(ids, f.Instance)
+		}
+	}
+	return ids
+}
+
+// places lists each distinct FILE:LINE that findings point to.
+func places(findings []report.Finding) []string {
+	var all []string
+	for _, group := range groupBy(findings, func(f report.Finding) report.Source { return f.Source }) {
+		if source := group[0].Source; source.File != "" {
+			all = append(all, strings.TrimSuffix(fmt.Sprintf("%s:%d", source.File, source.Line), ":0"))
+		}
+	}
+	return all
+}
+
 // steps merges the entry's remedies. The cause's commands come first, and its closing advice last.
 func (e entry) steps() []step {
 	var ordered, closing []report.Step
@@ -128,7 +158,12 @@ func (e entry) azureErrors() []string {
 	var lines []string
 	for _, group := range groupBy(failed, func(f report.Finding) string { return f.AzureError.Code }) {
 		found := group[0].AzureError
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s) %s", found.Code, found.Class, words.Clip(found.Message, 300))))
+		line := strings.TrimSpace(fmt.Sprintf("%s (%s) %s", found.Code, found.Class, words.Clip(found.Message, 300)))
+		// An error that only some instances have must not pass for the cause of the whole entry.
+		if ids := instanceIDs(group); len(ids) == len(group) && len(group) < len(e.findings)+len(e.followers) {
+			line = words.ByNumber(len(ids), "instance ", "instances ") + words.List(ids, few) + ": " + line
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -16,7 +16,7 @@ var (
 	annotationProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// writeGitHub writes workflow annotations, the worst first, since GitHub shows only the first few.
+// writeGitHub writes workflow annotations, gaps and what fails the run first, since GitHub shows only the first few.
 func writeGitHub(w io.Writer, r *report.Report) error {
 	var out bytes.Buffer
 	annotate := func(level, title string, source report.Source, lines ...string) {
@@ -24,14 +24,28 @@ func writeGitHub(w io.Writer, r *report.Report) error {
 		if source.File != "" {
 			fmt.Fprintf(&out, "file=%s,line=%d,", annotationProperty.Replace(Plain(filepath.ToSlash(source.File))), max(source.Line, 1))
 		}
-		fmt.Fprintf(&out, "title=%s::%s\n", annotationProperty.Replace(Plain(title)), annotationData.Replace(plainLines(lines)))
+		fmt.Fprintf(&out, "title=%s::%s\n", annotationProperty.Replace(Plain(title)), annotationData.Replace(strings.TrimSpace(plainLines(lines))))
 	}
 	out.WriteString(plainLines(preamble(r)) + "\n")
 	if r.Provider.Assumed != "" {
 		annotate("notice", "assumed release", report.Source{}, r.Notes...)
 	}
+	for _, gaps := range alikeGaps(r) {
+		level := "error"
+		if slices.Contains(r.Result.GapsAllowed, gaps[0].Kind) {
+			level = "warning"
+		}
+		annotate(level, "gap", report.Source{}, gapLine(gaps, few), plainCommand(gaps[0].Fix))
+	}
 	findings := allShown(r)
-	slices.SortStableFunc(findings, func(a, b report.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	failing := failingIDs(r)
+	rank := func(f report.Finding) int {
+		if failing[f.ID] {
+			return f.Severity.Rank() + report.Error.Rank()
+		}
+		return f.Severity.Rank()
+	}
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return rank(b) - rank(a) })
 	for _, group := range groupBy(findings, func(f report.Finding) string { return fmt.Sprint(subject(f), alike(f)) }) {
 		f := group[0]
 		level, lines := string(f.Severity), findingText(f)
@@ -47,13 +61,6 @@ func writeGitHub(w io.Writer, r *report.Report) error {
 			level = "notice"
 		}
 		annotate(level, f.Code, f.Source, lines...)
-	}
-	for _, gap := range r.Gaps {
-		level := "error"
-		if slices.Contains(r.Result.GapsAllowed, gap.Kind) {
-			level = "warning"
-		}
-		annotate(level, "gap", report.Source{}, strings.TrimSpace(gapSubject(gap)+": "+gap.Why+" "+gap.Fix))
 	}
 	out.WriteString(ResultLine(r) + "\n")
 	_, err := w.Write(out.Bytes())

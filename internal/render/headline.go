@@ -17,7 +17,7 @@ const hidden = "image-unpinned"
 
 func shown(r *report.Report, wide bool, analyses ...string) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool {
-		return !slices.Contains(analyses, f.Analysis) || f.Code == hidden && !wide && !slices.Contains(r.Result.Failing, f.ID)
+		return !slices.Contains(analyses, f.Analysis) || f.Code == hidden && !wide && !f.Waived && !slices.Contains(r.Result.Failing, f.ID)
 	})
 }
 
@@ -47,13 +47,30 @@ func gapSubject(g report.Gap) string {
 	return strings.TrimPrefix(join(g.Namespace, g.Cluster, g.Pool)+": ", ": ") + g.What
 }
 
+// alikeGaps groups the gaps that have one reason and one fix.
+func alikeGaps(r *report.Report) [][]report.Gap {
+	return groupBy(r.Gaps, func(g report.Gap) report.Gap { return report.Gap{Kind: g.Kind, Why: g.Why, Fix: g.Fix} })
+}
+
+func gapLine(gaps []report.Gap, most int) string {
+	var subjects []string
+	for _, gap := range gaps {
+		subjects = append(subjects, gapSubject(gap))
+	}
+	return words.List(subjects, most) + ": " + gaps[0].Why
+}
+
 // headlines are the answer, one sentence for each analysis.
 func headlines(r *report.Report) []string {
 	var lines []string
 	if plans(r) {
 		lines = append(lines, planHeadline(r))
 	}
-	if inspects(r) {
+	switch {
+	case inspects(r) && plans(r):
+		// Unlabelled, "No action needed" would seem to answer for the plan too.
+		lines = append(lines, "Health today: "+inspectHeadline(r))
+	case inspects(r):
 		lines = append(lines, inspectHeadline(r))
 	}
 	if verifies(r) {

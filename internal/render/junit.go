@@ -2,12 +2,11 @@ package render
 
 import (
 	"cmp"
+	"encoding/xml"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"encoding/xml"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -59,7 +58,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	}
 	failing, troubled := failingIDs(r), map[string]bool{}
 	for _, f := range allShown(r) {
-		c := junitCase{Class: Plain(cmp.Or(subject(f), "fleet")), Name: Plain(strings.TrimSpace(f.Code + " " + f.Instance + " [" + f.ID + "]")), File: Plain(f.Source.File), Line: f.Source.Line}
+		c := junitCase{Class: Plain(cmp.Or(subject(f), "fleet")), Name: Plain(strings.TrimSpace(f.Code+" "+f.Instance) + " [" + f.ID + "]"), File: Plain(f.Source.File), Line: f.Source.Line}
 		message := &junitMessage{Message: Plain(f.Summary), Type: string(f.Severity), Text: plainLines(findingText(f))}
 		switch {
 		case failing[f.ID]:
@@ -75,7 +74,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	}
 	for _, gap := range r.Gaps {
 		c := junitCase{Class: "gaps", Name: Plain(gapSubject(gap))}
-		message := &junitMessage{Message: Plain(gap.Why), Text: Plain(gap.Fix)}
+		message := &junitMessage{Message: Plain(gap.Why), Text: plainCommand(gap.Fix)}
 		troubled[join(gap.Namespace, gap.Cluster, gap.Pool)] = true
 		if slices.Contains(r.Result.GapsAllowed, gap.Kind) {
 			c.Skipped = message
@@ -128,10 +127,7 @@ func findingText(f report.Finding) []string {
 	}
 	lines = append(lines, nextOf(f))
 	for _, s := range f.Remedy {
-		if s.Risk != "" {
-			s.Step += " Risk: " + s.Risk + "."
-		}
-		lines = append(lines, s.Step, s.Command)
+		lines = append(lines, withRisk(s.Step, s.Risk), plainCommand(s.Command))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }

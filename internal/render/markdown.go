@@ -20,8 +20,8 @@ type page struct {
 }
 
 var (
-	markup      = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`, "<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "&#64;", "://", `\://`, "www.", `www\.`)
-	blockMarker = regexp.MustCompile(`^(\d*)([-+=]|[.)] )`)
+	markup      = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`, "<", "&lt;", "->", "->", ">", "&gt;", "&", "&amp;", "@", "&#64;", "://", `\://`, "www.", `www\.`)
+	blockMarker = regexp.MustCompile(`^(\d*)([-+=]|[.)](?: |$))`)
 	backticks   = regexp.MustCompile("`+")
 )
 
@@ -55,7 +55,7 @@ func (p *page) code(commands ...string) {
 	}
 	fence, lines := "```", make([]string, len(commands))
 	for i, command := range commands {
-		lines[i] = Plain(command)
+		lines[i] = plainCommand(command)
 		for _, run := range backticks.FindAllString(command, -1) {
 			fence = max(fence, run+"`")
 		}
@@ -75,6 +75,15 @@ func (p *page) table(header []string, rows [][]string) {
 		p.WriteString("|\n")
 	}
 	p.WriteByte('\n')
+}
+
+// mostOnPage is how many alike rows or commands are shown before the rest are counted.
+const mostOnPage = 20
+
+func (p *page) more(total int) {
+	if total > mostOnPage {
+		p.paragraph(fmt.Sprintf("The JSON report has %d more like it.", total-mostOnPage))
+	}
 }
 
 func writeMarkdown(w io.Writer, r *report.Report) error {
@@ -116,7 +125,7 @@ func (p *page) findings(findings []report.Finding, skip map[string]bool) {
 		lead := e.lead()
 		p.heading(4, fmt.Sprintf("%s %s: %s", cmp.Or(strings.ToUpper(string(worst(e.all()))), "WAIVED"), lead.Code, lead.Summary))
 		var lines []string
-		for _, group := range groupBy(e.all(), func(f report.Finding) string { return f.Code + subject(f) + f.Summary + f.Detail }) {
+		for _, group := range groupBy(e.all(), lineKey) {
 			lines = append(lines, findingLine(group, lead))
 		}
 		if len(e.findings) == 1 {
@@ -135,24 +144,28 @@ func (p *page) findings(findings []report.Finding, skip map[string]bool) {
 	}
 }
 
+// lineKey gives the instances of one pool one line, whatever their details.
+func lineKey(f report.Finding) string {
+	if f.Instance != "" {
+		f.Detail = ""
+	}
+	return f.Code + subject(f) + f.Summary + f.Detail + f.WaiverReason
+}
+
 func findingLine(group []report.Finding, lead report.Finding) string {
 	f := group[0]
 	parts := []string{subject(f)}
-	var ids []string
-	for _, each := range group {
-		if each.Instance != "" {
-			ids = append(ids, each.Instance)
-		}
-	}
-	if len(ids) > 0 {
+	if ids := instanceIDs(group); len(ids) > 0 {
 		parts = append(parts, words.Count(len(ids), "instance")+" ("+words.List(ids, 10)+")")
 	}
 	if f.Code != lead.Code {
 		parts = append(parts, "so "+f.Code, f.Summary)
 	}
-	parts = append(parts, f.Detail)
-	if f.Source.File != "" {
-		parts = append(parts, fmt.Sprintf("at %s:%d", f.Source.File, f.Source.Line))
+	if !slices.ContainsFunc(group, func(each report.Finding) bool { return each.Detail != f.Detail }) {
+		parts = append(parts, strings.TrimSuffix(f.Detail, "."))
+	}
+	if at := places(group); len(at) > 0 {
+		parts = append(parts, "at "+words.List(at, few))
 	}
 	if f.Waived {
 		parts = append(parts, "waived: "+f.WaiverReason)
@@ -161,22 +174,20 @@ func findingLine(group []report.Finding, lead report.Finding) string {
 }
 
 func (p *page) steps(steps []step, skip map[string]bool) {
-	number := 0
+	number, moved := 0, false
 	for _, s := range steps {
 		commands := slices.DeleteFunc(slices.Clone(s.commands), func(c string) bool { return skip[c] })
 		if len(commands) == 0 && len(s.commands) > 0 {
+			moved = true
 			continue
 		}
 		number++
-		if s.risk != "" {
-			s.text += " Risk: " + s.risk + "."
-		}
-		p.labelled(fmt.Sprintf("Step %d.", number), s.text)
-		const most = 20
-		p.code(commands[:min(len(commands), most)]...)
-		if len(commands) > most {
-			p.paragraph(fmt.Sprintf("The JSON report has %d more like it.", len(commands)-most))
-		}
+		p.labelled(fmt.Sprintf("Step %d.", number), withRisk(s.text, s.risk))
+		p.code(commands[:min(len(commands), mostOnPage)]...)
+		p.more(len(commands))
+	}
+	if moved {
+		p.labelled("Remedy:", "The pins and the upgrade commands are in their own sections below.")
 	}
 }
 
@@ -197,11 +208,12 @@ func (p *page) inspection() {
 			}
 			var rows [][]string
 			for _, i := range s.instances {
-				if troubled[i.ID] && len(rows) < 20 {
+				if troubled[i.ID] {
 					rows = append(rows, instanceCells(i))
 				}
 			}
-			p.table([]string{"ID", "Azure", "Machine", "Node"}, rows)
+			p.table([]string{"ID", "Azure", "Machine", "Node"}, rows[:min(len(rows), mostOnPage)])
+			p.more(len(rows))
 			p.findings(s.findings, nil)
 		}
 	}
@@ -226,10 +238,10 @@ func (p *page) gaps() {
 	if len(p.report.Gaps) > 0 {
 		p.heading(2, "Gaps")
 	}
-	for _, gap := range p.report.Gaps {
-		p.list([]string{gapSubject(gap) + ": " + gap.Why})
-		if gap.Fix != "" {
-			p.code(gap.Fix)
+	for _, gaps := range alikeGaps(p.report) {
+		p.list([]string{gapLine(gaps, manyPools)})
+		if gaps[0].Fix != "" {
+			p.code(gaps[0].Fix)
 		}
 	}
 	if len(p.report.Unchecked) > 0 {

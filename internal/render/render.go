@@ -46,7 +46,7 @@ func Write(w io.Writer, r *report.Report, format string, colour bool) error {
 }
 
 // pipelineCommand matches what GitHub Actions and Azure Pipelines act on in a log.
-var pipelineCommand = regexp.MustCompile(`(^|\s)::|##[a-z]*\[`)
+var pipelineCommand = regexp.MustCompile(`(^|\s)::|##[A-Za-z]*\[`)
 
 // Plain makes text safe for a terminal or a log: one line, with no control
 // characters, no reordering marks and no pipeline commands.
@@ -65,13 +65,18 @@ func Plain(text string) string {
 		}
 		text = plain.String()
 	}
-	if strings.Contains(text, "::") || strings.Contains(text, "##") {
-		text = pipelineCommand.ReplaceAllStringFunc(text, func(m string) string {
-			at := strings.IndexAny(m, ":#") + 1
-			return m[:at] + `\` + m[at:]
-		})
+	return breakPipelineCommands(text, `\`)
+}
+
+// breakPipelineCommands puts a wedge between the two marks that start each pipeline command.
+func breakPipelineCommands(text, wedge string) string {
+	if !strings.Contains(text, "::") && !strings.Contains(text, "##") {
+		return text
 	}
-	return text
+	return pipelineCommand.ReplaceAllStringFunc(text, func(m string) string {
+		at := strings.IndexAny(m, ":#") + 1
+		return m[:at] + wedge + m[at:]
+	})
 }
 
 func unsafe(r rune) bool { return r != ' ' && !unicode.IsPrint(r) || r == utf8.RuneError }

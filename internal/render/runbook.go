@@ -57,6 +57,9 @@ func (p *page) runbook() {
 	p.heading(2, "Apply")
 	for i, hop := range r.Path {
 		text := hop.Version + ": " + hopEffect(hop) + "."
+		if len(pins) > 0 && len(hop.Rolls) > 0 {
+			text += " That is without the pins."
+		}
 		if hop.MinCore != "" {
 			text += " It needs Cluster API " + hop.MinCore + " or later, and a clusterctl to match."
 		}

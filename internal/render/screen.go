@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -76,49 +75,6 @@ func wrap(fields []string, first, rest int) []string {
 func Wrap(text, indent string) string {
 	width := columns - len(indent)
 	return indent + strings.Join(wrap(strings.Fields(Plain(text)), width, width), "\n"+indent)
-}
-
-// argument matches one shell word.
-var argument = regexp.MustCompile(`(?:'[^']*'|\\.|[^\s'\\])+`)
-
-// command writes a shell command over as many lines as it needs, so that it can still be pasted.
-func (s *screen) command(indent int, command string) {
-	var arguments []string
-	for _, word := range argument.FindAllString(Plain(command), -1) {
-		if n := len(arguments) - 1; n >= 0 && isFlag(arguments[n]) && !strings.HasPrefix(word, "-") {
-			arguments[n] += " " + word
-		} else {
-			arguments = append(arguments, word)
-		}
-	}
-	margin := strings.Repeat(" ", indent)
-	lines := wrap(arguments, columns-indent-2, columns-indent-4)
-	for i, line := range lines {
-		lines[i] = foldPatch(line, columns-indent-6, margin+"    ")
-	}
-	s.WriteString(margin + s.paint(cyan, strings.Join(lines, " \\\n"+margin+"  ")) + "\n")
-}
-
-func isFlag(word string) bool { return strings.HasPrefix(word, "-") && !strings.Contains(word, " ") }
-
-// foldPatch breaks a long JSON patch between its tokens, where both JSON and the shell's quotes allow a new line.
-func foldPatch(line string, width int, margin string) string {
-	if len(line) <= width || !strings.HasPrefix(line, "-p '{") || strings.Contains(line, `\`) {
-		return line
-	}
-	var folded strings.Builder
-	used := 0
-	for _, piece := range strings.SplitAfter(strings.ReplaceAll(line, `":{`, "\":{\x00"), `",`) {
-		for part := range strings.SplitSeq(piece, "\x00") {
-			if used > 0 && used+len(part) > width {
-				folded.WriteString("\n" + margin)
-				used = 0
-			}
-			folded.WriteString(part)
-			used += len(part)
-		}
-	}
-	return folded.String()
 }
 
 // table writes aligned rows. Where they are too wide, the cells from column

@@ -76,6 +76,11 @@ func (v *tableView) badge(findings []report.Finding, text string) {
 // advice writes what Azure said, what happens next and what to do.
 func (v *tableView) advice(e entry) {
 	lead := e.lead()
+	// The sample fleet's files are not there to open.
+	embedded := v.report.Input.Origin == "demo" && v.report.Provider.Change == "" && lead.Analysis != report.AnalysisWaivers
+	if at := places(e.findings); len(at) > 0 && !embedded {
+		v.say(uncoloured, "  At: ", words.List(at, v.limit(len(at))))
+	}
 	if lead.Waived {
 		v.say(cyan, "  Waived: ", lead.WaiverReason)
 		if worst(e.all()) == "" && !v.wide {
@@ -103,11 +108,7 @@ func (v *tableView) advice(e entry) {
 
 func (v *tableView) remedy(steps []step) {
 	for i, s := range steps {
-		text := s.text
-		if s.risk != "" && !strings.HasPrefix(s.risk, "none") {
-			text += " Risk: " + s.risk + "."
-		}
-		v.say(bold, fmt.Sprintf("  %d. ", i+1), text)
+		v.say(bold, fmt.Sprintf("  %d. ", i+1), withRisk(s.text, s.risk))
 		for _, command := range s.commands[:v.limit(len(s.commands))] {
 			v.command(5, command)
 		}
@@ -131,7 +132,7 @@ func (v *tableView) fleetWide(findings []report.Finding) {
 	}
 	for _, e := range entriesOf(findings, byCode) {
 		v.gap()
-		v.badge(e.findings, e.lead().Code)
+		v.badge(e.all(), e.lead().Code)
 		groups := groupBy(e.findings, func(f report.Finding) string { return f.Summary + f.Detail })
 		if e.lead().Pool != "" && len(groups) > 2*few && !v.wide {
 			groups = groups[:2*few]
@@ -150,18 +151,17 @@ func (v *tableView) fleetWide(findings []report.Finding) {
 			listed += len(group)
 		}
 		v.more("  ", len(e.findings)-listed)
+		for _, group := range groupBy(e.followers, alike) {
+			v.headEntry(follower, group, "")
+		}
 		v.advice(e)
 	}
 }
 
 func (v *tableView) gaps() {
 	v.gap()
-	for _, group := range groupBy(v.report.Gaps, func(g report.Gap) string { return g.Why }) {
-		var subjects []string
-		for _, gap := range group {
-			subjects = append(subjects, gapSubject(gap))
-		}
-		v.say(yellow, "GAP    ", words.List(subjects, v.limit(len(subjects)))+": "+group[0].Why)
+	for _, group := range alikeGaps(v.report) {
+		v.say(yellow, "GAP    ", gapLine(group, v.limit(len(group))))
 		if group[0].Fix != "" {
 			v.command(7, group[0].Fix)
 		}

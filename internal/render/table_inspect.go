@@ -13,6 +13,9 @@ import (
 // manyPools is how many healthy pools get a line each before they are only counted.
 const manyPools = 30
 
+// follower labels a finding that follows from the one above it.
+const follower = "    so "
+
 // section is a pool, or the rest of a cluster, or the management cluster, with its findings.
 type section struct {
 	title     string
@@ -119,7 +122,7 @@ func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
 	for _, group := range groupBy(e.followers, alike) {
 		// Where rows follow, they carry each instance's own summary.
 		if group[0].Instance == "" || !withRows {
-			v.headEntry("    so ", group, "")
+			v.headEntry(follower, group, "")
 		}
 	}
 	if withRows {
@@ -129,7 +132,7 @@ func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
 				if f.Waived {
 					line += " (waived: " + f.WaiverReason + ")"
 				}
-				v.say(uncoloured, "    so ", line)
+				v.say(uncoloured, follower, line)
 			}
 		}
 		v.troubledRows(s, e)
@@ -140,12 +143,7 @@ func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
 func (v *tableView) headEntry(label string, findings []report.Finding, cause string) {
 	f := findings[0]
 	line := f.Code + ": "
-	var ids []string
-	for _, each := range findings {
-		if each.Instance != "" {
-			ids = append(ids, each.Instance)
-		}
-	}
+	ids := instanceIDs(findings)
 	switch {
 	case len(ids) == 1:
 		line += "instance " + ids[0] + ": "
@@ -160,6 +158,9 @@ func (v *tableView) headEntry(label string, findings []report.Finding, cause str
 	}
 	if cause != "" {
 		line += " (follows from " + cause + ")"
+	}
+	if f.Waived && label == follower {
+		line += " (waived: " + f.WaiverReason + ")"
 	}
 	v.say(uncoloured, label, line)
 }
