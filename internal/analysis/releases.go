@@ -31,9 +31,6 @@ func (r Request) Validate() error {
 	if err := version("--from", r.From); err != nil {
 		return err
 	}
-	if r.Inspect != nil && r.Inspect.StuckAfter < 0 {
-		return errors.New("--stuck-after must be positive, such as 30m")
-	}
 	if r.Plan == nil {
 		return nil
 	}

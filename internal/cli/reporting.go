@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +38,9 @@ func (c *reporting) attach(a *app, cmd *cobra.Command, failOn string) *cobra.Com
 		request := c.request(a, cmd.Name())
 		if err := c.prepare(ctx, &request); err != nil {
 			return err
+		}
+		if request.Inspect != nil && request.Inspect.StuckAfter <= 0 {
+			return errors.New("--stuck-after must be positive, such as 30m")
 		}
 		_, r, err := c.collect(ctx, a, request)
 		if err == nil && c.finish != nil {

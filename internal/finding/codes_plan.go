@@ -13,6 +13,7 @@ const (
 	QuotaInsufficient    = "quota-insufficient"
 	FutureMachinesChange = "future-machines-change-image"
 	UpgradeSkipsMinor    = "upgrade-skips-minor"
+	PathRollsNodes       = "path-rolls-nodes"
 	UpgradeIsDowngrade   = "upgrade-is-downgrade"
 	CoreTooOld           = "core-too-old"
 	IdentityRefMissing   = "identity-ref-missing"
@@ -67,6 +68,10 @@ var planCodes = []Definition{
 		"The target is more than one minor release ahead.",
 		"CAPZ supports one minor at a time, because of ASO's stored versions, and clusterctl does not enforce that. A pool can roll at two hops.",
 		"Follow the report's path."},
+	{PathRollsNodes, "warning",
+		"Taken one minor at a time, the upgrade rolls a pool more often than the verdict for the target says.",
+		"A release on the way can have another default image than both the installed one and the target.",
+		"Pin the image before the first hop, or pause the pool until the last."},
 	{UpgradeIsDowngrade, "warning",
 		"The target is older than the installed release.",
 		"Cluster API does not support downgrades, and clusterctl does not refuse them.",

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/capz-doctor/capz-doctor/internal/planner"
+	"github.com/capz-doctor/capz-doctor/internal/release"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
 	"github.com/capz-doctor/capz-doctor/internal/finding"
@@ -74,6 +75,18 @@ func TestProposedManifests(t *testing.T) {
 	r = plan(t, st, with(manifests(t, "fresh", "latest", ""), ""))
 	wantPlan(t, r, "fresh", "blocked change")
 	wantPlan(t, plan(t, st, with(manifests(t, "fresh", "v1.31.1", ""), "v1.18.0")), "fresh", "unchanged 0")
+}
+
+func TestAPatchIsAPinOrIsRefused(t *testing.T) {
+	const head = "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureMachinePool, metadata: {name: pool-windows}, spec: {template: "
+	st := testfleet.Capture(t, "upgrade-before")
+	pin := testfleet.Manifests(t, head+"{image: {marketplace: {publisher: cncf-upstream, offer: capi-windows, sku: windows-2022-containerd-gen1, version: 130.3.20240717}}}}}")
+	r := plan(t, st, with(pin, "v1.18.0"))
+	if wantPlan(t, r, "pool-windows", "unchanged 0"); len(r.Notes) > 0 {
+		t.Errorf("a pin removes no annotation, but got %q", r.Notes)
+	}
+	_, _, err := analysis.Run(st, analysis.Request{Catalogue: release.Embedded(), Plan: new(with(testfleet.Manifests(t, head+"{}}}"), ""))})
+	wantText(t, fmt.Sprint(err), "has no vmSize")
 }
 
 func TestAManifestWithNoNamespaceFindsItsPool(t *testing.T) {

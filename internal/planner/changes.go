@@ -50,7 +50,7 @@ func (p *planner) behaviourChange(at, summary string, bearsOn []string) {
 	d := planned(p.Add(finding.BehaviourChanges, report.Info, "%s: %s", at, summary))
 	d.Variant = summary
 	if len(bearsOn) > 0 {
-		d.Severity, d.Detail = report.Warning, "It bears on "+words.List(bearsOn, 5)+"."
+		d.Severity, d.Detail = report.Warning, "it bears on "+words.List(bearsOn, 5)
 	}
 }
 

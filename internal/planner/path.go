@@ -50,7 +50,9 @@ func (p *planner) planPath(plans []*poolPlan) {
 }
 
 func (p *planner) walk(plan *poolPlan, sides []Side) {
-	s, pool := plan.start, plan.observed
+	// A proposed pin goes in before the first hop, and a new Kubernetes version after the last.
+	s, pool := plan.start, new(*plan.observed)
+	pool.AMP = plan.pool.AMP
 	var rollsAt []string
 	for at, side := range sides {
 		result := p.predictTarget(s, pool, side)
@@ -74,9 +76,11 @@ func (p *planner) walk(plan *poolPlan, sides []Side) {
 			s.set, s.open = result.outcome.End, image.Choice{}
 		}
 	}
-	if len(rollsAt) > 1 && plan.verdict != report.EndlessRoll || len(rollsAt) == 1 && plan.upgradeOnly.verdict == report.Unchanged {
-		plan := p.Plans[pool.Key()]
-		plan.Notes = append(plan.Notes, "Going one minor at a time, it rolls at "+strings.Join(rollsAt, " and again at ")+".")
+	spared := plan.verdict == report.Unchanged || plan.verdict == report.ModelOnly
+	if len(rollsAt) > 1 && plan.verdict != report.EndlessRoll || len(rollsAt) > 0 && spared {
+		d := planned(p.Add(finding.PathRollsNodes, report.Warning, "going one minor at a time, the pool rolls at %s", strings.Join(rollsAt, " and again at "))).OnPool(pool).
+			Then(report.DoesNotHeal, "Each release on the way applies its own default image and comparison.")
+		d.Advise("Pin the image before the first hop, or pause the pool until the last. plan-upgrade --to %s gives the pin.", rollsAt[0])
 	}
 }
 

@@ -23,8 +23,17 @@ func TestAPoolCanRollAtTwoHops(t *testing.T) {
 	wantText(t, r.Path[4].Command, "clusterctl upgrade apply", "--core cluster-api:v1.11.10", "--infrastructure azure:v1.22.4")
 	wantFindings(t, r, finding.UpgradeSkipsMinor, "warning")
 	wantFindings(t, r, finding.UpgradeIsDowngrade)
+	wantText(t, testfleet.WithCode(r, finding.PathRollsNodes)[0].Summary, "v1.18.5 and again at v1.25.1")
 	wantFindings(t, planTo(t, testfleet.Case(t, "windows-default-1-30-4"), "v1.18.5"), finding.UpgradeSkipsMinor)
 	wantFindings(t, planTo(t, testfleet.Case(t, "explicit-marketplace"), "v1.17.4"), finding.UpgradeIsDowngrade, "warning")
+}
+
+func TestARollOnTheWayIsNotHiddenByTheTarget(t *testing.T) {
+	listing := func(build string) azure { return azure{listing: func(string) []string { return []string{build} }} }
+	r := listing("129.7.20250101").plan(t, testfleet.Case(t, "linux-default-from-1-16"), toGallery)
+	wantPlan(t, r, "mp0", "unchanged 0")
+	wantFindings(t, r, finding.PathRollsNodes, "warning mp0")
+	wantFindings(t, listing("129.7.20240717").plan(t, testfleet.Case(t, "linux-default-from-1-16"), toGallery), finding.PathRollsNodes)
 }
 
 func TestCore(t *testing.T) {

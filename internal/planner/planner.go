@@ -62,10 +62,8 @@ type poolPlan struct {
 	pool, observed *fleet.Pool
 	start          start
 	prediction
-	// upgradeOnly leaves the proposed change out.
-	upgradeOnly prediction
-	cause       report.Cause
-	pin         *report.Pin
+	cause report.Cause
+	pin   *report.Pin
 	// blocker is the finding about a look-up that blocks the pool.
 	blocker *finding.Draft
 	notes   []string
@@ -120,18 +118,14 @@ func poolsByKey(f *fleet.Fleet) map[string]*fleet.Pool {
 func (p *planner) planPool(pool, observed *fleet.Pool) *poolPlan {
 	plan := &poolPlan{pool: pool, observed: observed, start: p.startOf(observed)}
 	plan.prediction = p.predictTarget(plan.start, pool, p.Target)
-	plan.upgradeOnly = plan.prediction
 	if observed == nil {
 		plan.cause = report.CauseChange
 		return plan
 	}
-	if p.Proposed != nil {
-		plan.upgradeOnly = p.predictTarget(plan.start, observed, p.Target)
-	}
 	switch {
 	case p.predictInstalled(plan.start, observed).covers(plan.prediction):
 		plan.cause = report.CausePending
-	case p.Proposed != nil && !plan.upgradeOnly.covers(plan.prediction):
+	case p.Proposed != nil && !p.predictTarget(plan.start, observed, p.Target).covers(plan.prediction):
 		plan.cause = report.CauseChange
 	case p.SameRelease:
 		plan.cause = report.CausePending

@@ -107,7 +107,7 @@ func (p *planner) unexpectedRoll(v *report.Verification, was, pool *fleet.Pool, 
 	from, _ := modelOf(was)
 	to, _ := modelOf(pool)
 	if changes := capz.Changes(from, to, release.ImageSizeZones); len(changes) > 0 {
-		d.Detail = "The model changed in " + strings.Join(changes, ", ") + "."
+		d.Detail = "the model changed in " + strings.Join(changes, ", ")
 		for _, field := range changes {
 			d.Saw("snapshot", field, from.Describe(field), time.Time{}).Saw("now", field, to.Describe(field), time.Time{})
 		}
