@@ -42,7 +42,8 @@ func checkBehind(r *run, i *fleet.Instance) {
 	}
 	d.AzureError = finding.InstanceError(i)
 	d.Then(cause.Heals, "%s", cause.Next)
-	if cause.Cause != nil {
+	// A pause explains the wait, unless Azure itself says that the operation is stuck.
+	if cause.Cause != nil || !stuck {
 		r.awaitsReconcile(d, i.Cluster, pool)
 	}
 	d.Cause = cause
@@ -59,6 +60,8 @@ func checkBehind(r *run, i *fleet.Instance) {
 		r.replace(d, i)
 	case inTransition(i):
 		d.Look("See what Azure is doing to it.", i.AzView())
+	case cause.Cause == nil:
+		d.Advise("Leave the instances that only wait: CAPZ takes them in when the operation ends.")
 	}
 	// A healthy instance that never joins is still a fault of its own.
 	r.explained[i] = r.explained[i] || inTransition(i) || i.Serving()

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"cmp"
+
 	"github.com/capz-doctor/capz-doctor/internal/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/release"
@@ -19,7 +21,7 @@ func (r *run) halt(c *fleet.Cluster, pool *fleet.Pool) *finding.Draft {
 	case r.controllerDown != nil:
 		return r.controllerDown
 	case pool != nil:
-		return r.has(pool, finding.PoolFrozen, finding.ReconcilePaused)
+		return cmp.Or(r.has(pool, finding.PoolFrozen, finding.ReconcilePaused), r.pausedClusters[c])
 	}
 	return r.pausedClusters[c]
 }
@@ -46,6 +48,19 @@ func (r *run) awaitsReconcile(d *finding.Draft, c *fleet.Cluster, pool *fleet.Po
 	}
 	d.Then(report.DoesNotHeal, "Nothing happens until %s.", haltPhrase(d.Cause))
 	return true
+}
+
+// referToCauses gives each finding that has no remedy of its own that of its cause.
+func (r *run) referToCauses() {
+	for _, d := range r.drafts {
+		switch cause := d.Cause; {
+		case cause == nil || len(d.Remedy) > 0 || d.Severity == report.Info:
+		case cause.Cluster == d.Cluster && cause.Pool == d.Pool && len(cause.Remedy) > 0:
+			d.Remedy = cause.Remedy
+		default:
+			d.Advise("Deal with %s first.", cause.Code)
+		}
+	}
 }
 
 // blindWrite returns the finding about a write during which the installed release may not follow the scale set, or nil.

@@ -38,6 +38,8 @@ type check struct {
 	cluster  func(*run, *fleet.Cluster)
 	pool     func(*run, *fleet.Pool)
 	instance func(*run, *fleet.Instance)
+	// withoutAMP is set where pool can judge one whose AzureMachinePool was not read.
+	withoutAMP bool
 
 	deletingCluster  func(*run, *fleet.Cluster)
 	deletingPool     func(*run, *fleet.Pool)
@@ -46,9 +48,9 @@ type check struct {
 
 // all is in order of cause: a check may refer to the findings of those before it.
 var all = []check{
-	controllerCheck, pauseCheck, frozenCheck, missingCheck, operationCheck, scaleSetCheck,
-	failedCheck, machineCheck, behindCheck, untrackedCheck, markCheck, stoppedCheck,
-	providerIDCheck, joinCheck, orphanCheck, nodeCheck, deletionCheck,
+	controllerCheck, pauseCheck, frozenCheck, clusterRequestCheck, missingCheck, operationCheck, scaleSetCheck,
+	failedCheck, machineCheck, requestCheck, behindCheck, untrackedCheck, markCheck, stoppedCheck,
+	providerIDCheck, joinCheck, orphanCheck, nodeCheck, deletionCheck, deleteRequestCheck,
 	neverMatchesCheck, stallCheck, imageCheck,
 }
 
@@ -61,10 +63,15 @@ type run struct {
 
 	controllerDown *finding.Draft
 	pausedClusters map[*fleet.Cluster]*finding.Draft
+	// clusterFaults holds the failing request of each cluster's infrastructure.
+	clusterFaults map[*fleet.Cluster]*finding.Draft
+	// machineFaults holds each AzureMachine's machine-failed.
+	machineFaults map[*fleet.Instance]*finding.Draft
 	// causes holds each pool's findings that others may follow from.
 	causes map[*fleet.Pool][]*finding.Draft
 	// explained holds the instances whose trouble a finding already accounts for.
 	explained map[*fleet.Instance]bool
+	drafts    []*finding.Draft
 }
 
 // Run adds the findings of every check to list.
@@ -73,6 +80,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	r := &run{
 		List: list, Options: options, fleet: f, ledger: ledger, pausedClusters: map[*fleet.Cluster]*finding.Draft{},
 		causes: map[*fleet.Pool][]*finding.Draft{}, explained: map[*fleet.Instance]bool{},
+		clusterFaults: map[*fleet.Cluster]*finding.Draft{}, machineFaults: map[*fleet.Instance]*finding.Draft{},
 	}
 	ledger.NeedHealth()
 	for _, c := range all {
@@ -83,12 +91,20 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 			r.visit(c, cluster)
 		}
 	}
+	r.referToCauses()
+}
+
+// Add starts a finding, and keeps it for referToCauses.
+func (r *run) Add(code string, severity report.Severity, format string, args ...any) *finding.Draft {
+	d := r.List.Add(code, severity, format, args...)
+	r.drafts = append(r.drafts, d)
+	return d
 }
 
 func (r *run) visit(c check, cluster *fleet.Cluster) {
 	call(r, cluster, cluster.Deleting(), c.deletingCluster, c.cluster)
 	for _, pool := range cluster.Pools {
-		if pool.HasAMP || pool.Deleting() {
+		if pool.HasAMP || pool.Deleting() || c.withoutAMP {
 			call(r, pool, pool.Deleting(), c.deletingPool, c.pool)
 		}
 	}
@@ -97,9 +113,7 @@ func (r *run) visit(c check, cluster *fleet.Cluster) {
 	}
 	cluster.EachInstance(func(i *fleet.Instance) {
 		leaving := i.Leaving() || cluster.Deleting() || i.Pool != nil && i.Pool.Deleting()
-		if leaving || i.Pool == nil || i.Pool.HasAMP {
-			call(r, i, leaving, c.deletingInstance, c.instance)
-		}
+		call(r, i, leaving, c.deletingInstance, c.instance)
 	})
 }
 

@@ -3,12 +3,12 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/words"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -25,7 +25,7 @@ func (r *run) stuckDeletion(o *state.Object, since time.Time) *finding.Draft {
 		return nil
 	}
 	return r.Add(finding.DeletionStuck, report.Error, "deleting for over %s", words.Age(r.StuckAfter)).
-		Saw(finding.Name(o), "metadata.finalizers", strings.Join(o.Metadata.Finalizers, ", "), since).
+		Saw(finding.Name(o), "deleting, with finalizers", cmp.Or(strings.Join(o.Metadata.Finalizers, ", "), "none listed"), since).
 		Then(report.MayHeal, "The controllers keep trying, and finish once the blocker is gone.")
 }
 
@@ -83,7 +83,16 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	if o == nil {
 		return
 	}
-	d := r.stuckDeletion(o, i.DeletingSince())
+	since := i.DeletingSince()
+	switch _, inAzure := i.Status("ProvisioningState/delet"); {
+	case !since.IsZero():
+	case r.lacksMachine(i) && i.Pool.AMP.Deleting():
+		// CAPZ can make the object anew while it deletes the pool, and then nothing deletes it.
+		since = i.Pool.AMP.Metadata.DeletionTimestamp
+	default:
+		since = inAzure.Time
+	}
+	d := r.stuckDeletion(o, since)
 	if d == nil {
 		return
 	}
@@ -93,24 +102,25 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	if i.Cluster.Paused() {
 		halt = cmp.Or(r.has(i.Pool, finding.ReconcilePaused), r.pausedClusters[i.Cluster])
 	}
+	// A drain that timed out leaves its condition false while the deletion goes on.
+	atAzure := infra != nil && infra.Deleting() && (len(i.Operations) > 0 || failedDeletion(status.Conditions).Type != "")
 	switch {
-	case r.haltBlocks(d, halt), r.machineBlocks(d, i), r.haltBlocks(d, r.controllerDown):
+	case r.haltBlocks(d, halt), !atAzure && r.machineBlocks(d, i), r.haltBlocks(d, r.controllerDown):
 	case infra != nil && r.azureBlocks(d, infra, status.Conditions, i.Operations):
-	case i.AMPM != nil && i.Machine == nil && i.Pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
+	case r.lacksMachine(i):
 		d.Summary += ": it has no owner Machine"
 		d.Then(report.DoesNotHeal, "CAPZ does not reconcile an AzureMachinePoolMachine that has no Machine.")
-		if !i.Gone {
-			d.Look("Leave its finalizer for as long as the VM may exist.", i.AzView())
-		}
+		d.Look("Leave its finalizer for as long as the VM may exist.", i.AzView())
 	case i.Gone:
 		d.Summary += ": only its finalizer is left"
+		d.Look("See why the controller keeps it.", r.controllerLog())
 	case i.AzureState() == fleet.Deleting:
 		d.Summary += ": Azure is still deleting the VM"
 		d.Look("See what Azure says.", i.AzView())
 	default:
 		r.noBlockerSeen(d)
 	}
-	if i.Gone && d.Severity != report.Info {
+	if i.Gone && d.Severity != report.Info && !i.ControlPlane() {
 		if infra != nil && infra.Deleting() {
 			o = infra
 		}
@@ -130,16 +140,26 @@ func (r *run) haltBlocks(d, halt *finding.Draft) bool {
 	return true
 }
 
+// failedDeletion leaves out what an earlier write left behind, unless that would stop a deletion too.
+func failedDeletion(conditions state.Conditions) state.Condition {
+	return failedRequest(slices.DeleteFunc(slices.Clone(conditions), func(c state.Condition) bool {
+		found := finding.ErrorInText(c.Message)
+		return strings.Contains(c.Message, "failed to create or update") && (found == nil || found.Class != finding.ClassLogin)
+	}))
+}
+
 // azureBlocks names a failed or unfinished request to Azure as the blocker, if there is one.
 func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Conditions, operations []*fleet.Operation) bool {
-	for _, c := range conditions {
-		if found := finding.ErrorInText(c.Message); c.Status == "False" && found != nil && (found.Code != "" || found.Class == finding.ClassLogin) {
-			sawCondition(d, o, c)
-			d.AzureError = found
-			d.Summary += ": CAPZ's request to Azure fails (" + found.Class + ")"
-			d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", r.controllerLog())
-			return true
+	if c := failedDeletion(conditions); c.Type != "" {
+		sawCondition(d, o, c)
+		d.Summary += ": CAPZ's request to Azure fails"
+		if d.AzureError = finding.ErrorInText(c.Message); d.AzureError != nil {
+			d.Summary += " (" + d.AzureError.Class + ")"
+		} else {
+			d.Detail = words.Clip(c.Message, 300)
 		}
+		d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", r.controllerLog())
+		return true
 	}
 	if len(operations) == 0 {
 		return false

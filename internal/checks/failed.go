@@ -17,9 +17,11 @@ func checkFailed(r *run, i *fleet.Instance) {
 	}
 	r.explained[i] = true
 	spared, cause := r.whySpared(i)
+	// Either half of the pool may hold what spares it.
+	known := i.Pool.HasAMP && i.Pool.HasMP
 	var d *finding.Draft
 	switch {
-	case i.Serving() && spared == "":
+	case i.Serving() && spared == "" && known:
 		d = r.Add(finding.InstanceFailedServing, report.Error, "Failed in Azure, but serving, and CAPZ is about to delete it").
 			Then(report.Heals, "CAPZ drains and deletes every Failed instance at its next reconcile, whatever maxUnavailable says.").
 			Do("To keep it, pause the pool now.", finding.PausePool(r.fleet, i.Pool), "the pool neither scales nor heals until you remove the annotation")
@@ -35,7 +37,7 @@ func checkFailed(r *run, i *fleet.Instance) {
 	d.OnInstance(i).Cause = cause
 	sawInstance(d, i)
 	sawMarks(d, i)
-	d.AzureError = finding.InstanceError(i)
+	explainError(d, i)
 	if i.VM == nil {
 		d.Summary += " (as CAPZ last saw it)"
 	}
@@ -45,12 +47,14 @@ func checkFailed(r *run, i *fleet.Instance) {
 		if i.Pool.External() && !i.Serving() {
 			d.Heals = report.DoesNotHeal
 		}
+	case !known:
+		d.Then(report.MayHeal, "CAPZ deletes every Failed instance at its next reconcile, unless an operation is open or replicas are managed externally.")
 	case !i.Serving():
 		d.Then(report.Heals, "CAPZ deletes and replaces it at its next reconcile.")
 	}
 	if i.Serving() {
 		d.Look("Failed describes only Azure's last operation on the VM. Read which.", i.AzView())
-		if i.Pool.Flexible() {
+		if !i.InUniformSet() {
 			d.Do("Have Azure apply the VM's state again.", i.AzVM("reapply"), "can restart the VM")
 		} else {
 			d.Do("Have Azure apply the model to it again.", i.Pool.AzScaleSet("update-instances").With("--instance-ids", i.ID),
@@ -62,10 +66,16 @@ func checkFailed(r *run, i *fleet.Instance) {
 	r.replace(d, i)
 }
 
-// whySpared says what keeps CAPZ from deleting a Failed instance, or "" if nothing does.
+// lacksMachine reports whether an AzureMachinePoolMachine should have a Machine, and has none.
+func (r *run) lacksMachine(i *fleet.Instance) bool {
+	return i.Ownerless() && r.Installed.Behaviour.PoolMachines != release.No
+}
+
+// whySpared says what keeps CAPZ from deleting an instance, or "" if nothing does.
 func (r *run) whySpared(i *fleet.Instance) (string, *finding.Draft) {
 	pool := i.Pool
 	cause := cmp.Or(r.halt(i.Cluster, pool), r.has(pool, finding.OperationStuck, finding.OperationStale, finding.ScaleSetFailed))
+	_, failing := failedWrite(pool)
 	switch halt := r.halt(i.Cluster, pool); {
 	case pool.External():
 		return "replicas are managed externally, and it never deletes in such a pool", r.has(pool, finding.ScaleSetFailed)
@@ -73,12 +83,11 @@ func (r *run) whySpared(i *fleet.Instance) (string, *finding.Draft) {
 		return "nothing happens until " + haltPhrase(halt) + "; it does so then", cause
 	case pool.Operation() != nil:
 		return "the scale set's operation is open; it does so as soon as that ends", cause
-	case r.blindWrite(pool) != nil && failedCondition(pool.AMP.Status.Conditions).Type != "" &&
-		r.Installed.Behaviour.TracksDuringOperation == release.No:
+	case failing.Type != "" && r.Installed.Behaviour.TracksDuringOperation == release.No:
 		return "this release does not look at instances while its write fails", cause
 	case i.AMPM == nil && pool.AMPMsRead:
 		return "it has no AzureMachinePoolMachine yet", cause
-	case i.AMPM != nil && i.Machine == nil && pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
+	case r.lacksMachine(i):
 		return "it deletes through the Machine, and there is none", cause
 	}
 	return "", cause

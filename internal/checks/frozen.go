@@ -20,8 +20,7 @@ func checkFrozen(r *run, pool *fleet.Pool) {
 	d.Detail = words.Clip(cmp.Or(mark.FailureMessage, mark.FailureReason), 300)
 	sawMark(d, amp, mark)
 	d.Then(report.DoesNotHeal, "CAPZ skips the pool and its machines for as long as the mark is set. Nothing clears it.")
-	d.Look("First make sure that the region offers the pool's vmSize, and correct the spec if not.",
-		fleet.Az(pool.ID.Subscription, "vm", "list-skus").With("-l", pool.Location(), "--size", pool.AMP.Spec.Template.VMSize, "-o", "table"))
+	d.Look("First make sure that the region offers the pool's vmSize, and correct the spec if not.", listSizes(requestOf(pool)))
 	d.Do("Clear the mark on the AzureMachinePool.", r.clearMark(amp), "pending changes start at once, a roll included: see plan-upgrade")
 	if pool.HasMP {
 		d.Do("Then clear its copy on the MachinePool.", r.clearMark(&pool.MP.Object), "low; it changes only the status")

@@ -18,7 +18,7 @@ func checkJoin(r *run, i *fleet.Instance) {
 	}
 	// With the Nodes unread, only a controller that says it looked is evidence.
 	unreachable := r.fleet.Read(state.ReadNodes, i.Cluster.Key()).Outcome == state.Failed
-	if !i.NodesRead && (unreachable || i.VM == nil || !fleet.SaysNoNode(i.NodeCondition())) {
+	if !i.NodesRead && (unreachable || !fleet.SaysNoNode(i.NodeCondition())) {
 		return
 	}
 	// With Azure unread, a Node that was there and is not may mean that the VM is gone.
@@ -33,8 +33,14 @@ func checkJoin(r *run, i *fleet.Instance) {
 	}
 	d := r.Add(finding.InstanceNotJoined, report.Error, "running for over %s, with no Node", words.Age(r.StuckAfter)).OnInstance(i)
 	sawInstance(d, i)
-	d.AzureError = finding.InstanceError(i)
+	explainError(d, i)
+	if i.VM == nil {
+		d.Summary += " (as CAPZ last saw it)"
+	}
 	d.Then(report.DoesNotHeal, "CAPZ waits for ever. It does not replace a VM that Azure calls healthy, and a roll cannot go on without it.")
+	if i.Pool == nil {
+		d.Then(report.MayHeal, "CAPZ waits for ever. A MachineHealthCheck may replace the machine, if one covers it.")
+	}
 	if i.Pool != nil && i.Pool.External() && r.Installed.Behaviour.TokenRefresh == release.RefreshWithNextWrite {
 		d.Advise("This release refreshes the bootstrap token only when it writes the scale set itself, so an instance added from outside may boot with an expired one. Scale through the MachinePool.")
 	}

@@ -30,10 +30,13 @@ func checkMachine(r *run, i *fleet.Instance) {
 	d := r.Add(finding.MachineFailed, report.Error, "%s", summary).OnInstance(i)
 	sawMarks(d, i)
 	sawInstance(d, i)
-	d.AzureError = cmp.Or(finding.InstanceError(i), finding.ErrorInText(mark.FailureMessage),
-		finding.ErrorInText(i.AzureMachine.Status.Conditions.Get("VMRunning").Message))
+	r.machineFaults[i] = d
+	explainError(d, i)
 	if d.AzureError == nil {
 		d.Detail = words.Clip(mark.FailureMessage, 300)
+	} else {
+		// A replacement would meet the same error.
+		r.adviseOnClass(d, d.AzureError.Class, request{i.Cluster.Namespace, i.Resource.Subscription, i.Cluster.Location, i.AzureMachine.Spec.VMSize})
 	}
 	d.Then(report.MayHeal, "CAPZ does not repair or replace a VM. A MachineHealthCheck may, if one covers it.")
 	if mark.Marked() {
@@ -46,7 +49,7 @@ func checkMachine(r *run, i *fleet.Instance) {
 	case i.Serving():
 		d.Look("Read what Azure says of the VM.", i.AzView())
 	default:
-		if i.VM != nil {
+		if i.VM != nil || d.AzureError != nil && d.AzureError.Class == finding.ClassBootstrap {
 			lookAt(d, i)
 		}
 		r.replace(d, i)

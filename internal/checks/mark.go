@@ -13,7 +13,7 @@ var markCheck = check{codes: []string{finding.FailureMarkStale, finding.FailureM
 
 func checkMark(r *run, i *fleet.Instance) {
 	failedMachine := i.AzureMachine != nil && i.AzureMachine.Status.Marked()
-	if !i.Marked() || i.Gone || i.State() == fleet.Failed || failedMachine {
+	if !i.Marked() || i.Gone || i.State() == fleet.Failed || failedMachine || lostAMPM(i) {
 		return
 	}
 	if i.AzureState() != fleet.Succeeded || i.Dead() {

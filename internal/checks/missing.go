@@ -17,8 +17,7 @@ func checkMissing(r *run, pool *fleet.Pool) {
 	d := r.cause(pool, r.Add(finding.ScaleSetMissing, report.Error, "Azure confirms that scale set %s is gone", pool.ID.ScaleSet)).
 		Saw("scale set "+pool.ID.String(), "GET", "404", time.Time{}).
 		Then(report.MayHeal, "CAPZ creates the scale set again at its next reconcile, with new instances.").
-		Look("Find out what deleted it.", fleet.Az(pool.ID.Subscription, "monitor", "activity-log", "list").
-			With("--resource-id", pool.ID.String(), "--offset", "7d", "-o", "table"))
+		Look("Find out what deleted it.", pool.AzActivity().With("--offset", "7d", "-o", "table"))
 	if halt := r.halt(pool.Cluster, pool); halt != nil {
 		d.Then(report.DoesNotHeal, "CAPZ does not create it again until %s.", haltPhrase(halt))
 	}

@@ -128,7 +128,7 @@ func (r *run) describeHoldUp(d *finding.Draft, pool *fleet.Pool) {
 		d.Summary += ", waiting on " + words.ByNumber(len(waitingOn), "instance ", "instances ") + words.List(waitingOn, 5)
 		return
 	}
-	d.Look("No instance is seen to hold it up. List them in Azure.", pool.AzScaleSet("list-instances").With("-o", "table"))
+	d.Look("No instance is seen to hold it up. List them in Azure.", pool.AzInstances())
 }
 
 func inTransition(i *fleet.Instance) bool {

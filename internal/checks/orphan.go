@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
@@ -11,6 +12,14 @@ import (
 
 var orphanCheck = check{codes: []string{finding.MachineOrphaned}, instance: checkOrphan}
 
+// lostAMPM reports whether a pool's Machine is known to have no AzureMachinePoolMachine: by the listing, or by Cluster API's mark.
+func lostAMPM(i *fleet.Instance) bool {
+	if i.Pool == nil || i.Machine == nil || i.AMPM != nil {
+		return false
+	}
+	return i.Pool.AMPMsRead || strings.Contains(i.Machine.Status.Mark().FailureMessage, "has been deleted after")
+}
+
 func checkOrphan(r *run, i *fleet.Instance) {
 	pool := i.Pool
 	var d *finding.Draft
@@ -19,9 +28,9 @@ func checkOrphan(r *run, i *fleet.Instance) {
 		d = r.Add(finding.MachineOrphaned, report.Warning, "Azure confirms that its VM is gone, but the machine remains").
 			Then(report.Heals, "CAPZ removes the machine when it next reconciles the pool.")
 		if pool == nil {
-			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.")
+			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.").Cause = r.machineFaults[i]
 		}
-	case pool != nil && i.Machine != nil && i.AMPM == nil && pool.AMPMsRead:
+	case lostAMPM(i):
 		d = r.Add(finding.MachineOrphaned, report.Warning, "the Machine has no AzureMachinePoolMachine").
 			Then(report.MayHeal, "If the VM exists, CAPZ makes a new AzureMachinePoolMachine for it. The Machine stays until then.").
 			Saw(finding.Name(&i.Machine.Object), "spec.infrastructureRef", i.Machine.Spec.InfrastructureRef.Name+" (not found)", time.Time{})
@@ -39,7 +48,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	case i.Gone:
 		r.replace(d, i)
 	default:
-		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", pool.AzScaleSet("list-instances").With("-o", "table"))
+		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", pool.AzInstances())
 	}
 	r.explained[i] = true
 }

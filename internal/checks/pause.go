@@ -12,14 +12,14 @@ import (
 var pauseCheck = check{
 	codes:   []string{finding.ReconcilePaused},
 	cluster: checkClusterPause, deletingCluster: checkClusterPause,
-	pool: checkPoolPause, deletingPool: checkPoolPause,
+	pool: checkPoolPause, deletingPool: checkPoolPause, withoutAMP: true,
 }
 
 const resumeRisk = "every pending change starts, rolls and the deletion of Failed instances included"
 
 // checkClusterPause speaks for what is in no pool; each pool gets a finding of its own.
 func checkClusterPause(r *run, c *fleet.Cluster) {
-	if c.Paused() && (len(c.Machines) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
+	if c.Paused() && (len(c.Machines)+len(c.Departing)+len(c.Remnants) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
 		r.pausedClusters[c] = r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
 	}
 }

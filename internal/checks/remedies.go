@@ -20,7 +20,7 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 	case i.ControlPlane():
 		d.Advise("This is a control-plane machine: check etcd's quorum, and let the control plane's own remediation replace it.")
 	case !i.Dead():
-		d.Advise("Its Node may be in use. Run again with --read-nodes or --workload-context before deleting anything.")
+		d.Advise("Whether it has a Ready Node is not known. Run again with --read-nodes or --workload-context before deleting anything.")
 	case i.Machine != nil:
 		step := "Delete the Machine, so that it is replaced."
 		if i.Pool != nil && i.Pool.External() {
@@ -30,7 +30,7 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 			step = "Delete the Machine. No MachineSet was seen to own it, so nothing may replace it."
 		}
 		d.Do(step, finding.Verb(r.fleet, "delete", &i.Machine.Object), drains)
-	case i.Pool == nil || !i.Pool.AMPMsRead || i.AMPM != nil && !i.Pool.MachinesRead:
+	case i.Pool == nil || !i.Pool.AMPMsRead || !i.Pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
 		d.Advise("Its Machine was not read. Find it, and delete that Machine: never the CAPZ object or the VM.")
 	case i.AMPM != nil && r.Installed.Behaviour.PoolMachines == release.No:
 		d.Advise("This release has no Machines for pools; it drains and replaces an instance through its AzureMachinePoolMachine.")
@@ -46,7 +46,7 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 
 // lookAt adds the command that shows a VM's errors.
 func lookAt(d *finding.Draft, i *fleet.Instance) {
-	if i.Pool == nil || i.Pool.Flexible() {
+	if !i.InUniformSet() {
 		d.Look("Save the boot log: it goes with the VM.", i.AzVM("boot-diagnostics", "get-boot-log"))
 		return
 	}

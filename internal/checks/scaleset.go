@@ -3,24 +3,31 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/shell"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/words"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-var scaleSetCheck = check{codes: []string{finding.ScaleSetFailed}, pool: checkScaleSet}
+var scaleSetCheck = check{codes: []string{finding.ScaleSetFailed}, pool: checkScaleSet, withoutAMP: true}
 
 func checkScaleSet(r *run, pool *fleet.Pool) {
-	op, condition := pool.Operation(), failedCondition(pool.AMP.Status.Conditions)
+	op := pool.Operation()
+	holder, condition := failedWrite(pool)
 	writeFailed := op != nil && op.Failed()
 	setFailed := pool.ScaleSet != nil && strings.EqualFold(pool.ScaleSet.Properties.ProvisioningState, fleet.Failed)
-	recordedFailed := pool.ScaleSet == nil && !pool.Gone && pool.AMP.Status.ProvisioningState == fleet.Failed
+	// ScaleSetRunning stays false after a recovery until every replica is ready, so any other word comes first.
+	running := pool.AMP.Status.Conditions.Get("ScaleSetRunning")
+	recorded := pool.AMP.Status.ProvisioningState
+	recordedFailed := pool.ScaleSet == nil && !pool.Gone &&
+		(recorded == fleet.Failed || recorded == "" && running.Status == "False" && strings.HasSuffix(running.Reason, fleet.Failed))
 	if !writeFailed && !setFailed && !recordedFailed && condition.Type == "" {
 		return
 	}
@@ -29,16 +36,21 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 		summary = "the scale set is Failed"
 	}
 	d := r.cause(pool, r.Add(finding.ScaleSetFailed, report.Error, "%s", summary))
-	if setFailed {
+	switch {
+	case setFailed:
 		d.Saw("scale set "+pool.ID.ScaleSet, "provisioningState", fleet.Failed, time.Time{})
-	}
-	if recordedFailed {
+	case recordedFailed && recorded != "":
 		d.Saw(finding.Name(&pool.AMP.Object), "status.provisioningState", fleet.Failed, time.Time{})
+	case recordedFailed && running != condition:
+		sawCondition(d, &pool.AMP.Object, running)
 	}
-	sawCondition(d, &pool.AMP.Object, condition)
+	sawCondition(d, holder, condition)
 	if writeFailed {
 		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.EndTime)
 		d.AzureError = finding.Innermost(op.Azure.Error)
+		if ended := r.has(pool, finding.OperationOpen); ended != nil && ended.Cause == nil {
+			ended.Cause = d
+		}
 	}
 	d.AzureError = cmp.Or(d.AzureError, finding.ErrorInText(condition.Message))
 	for _, i := range pool.Instances {
@@ -53,7 +65,8 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 	} else {
 		d.Detail = words.Clip(condition.Message, 300)
 	}
-	r.adviseOnClass(d, pool, class)
+	r.adviseOnScaleSet(d, pool, class)
+	r.blameCluster(d, pool.Cluster)
 	if r.Installed.Behaviour.TracksDuringOperation == release.No && (writeFailed || condition.Type != "") {
 		d.Next += fmt.Sprintf(" While the write fails, it neither creates nor deletes Machines%s.",
 			r.fixedIn(func(b release.Behaviour) bool { return b.TracksDuringOperation == release.Yes }))
@@ -63,46 +76,40 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 	}
 }
 
-// failedCondition returns the condition in which CAPZ reports a failed request, or the zero one.
-func failedCondition(conditions state.Conditions) state.Condition {
-	for _, conditionType := range []string{"BootstrapSucceeded", "ScaleSetRunning", "ScaleSetModelUpdated", "Ready"} {
-		c := conditions.Get(conditionType)
-		// Ready only sums the others up, a failed role assignment included.
-		aboutScaleSet := conditionType != "Ready" || strings.Contains(c.Message, "scalesets") || len(conditions) == 1
-		if c.Status == "False" && aboutScaleSet && (c.Reason == fleet.Failed || strings.HasSuffix(c.Reason, "Failed") && c.Message != "") {
-			return c
-		}
+// failedWrite returns the condition in which CAPZ reports a failed request for the scale set, or the zero one.
+func failedWrite(pool *fleet.Pool) (*state.Object, state.Condition) {
+	holder, conditions := &pool.AMP.Object, pool.AMP.Status.Conditions
+	if len(conditions) == 0 {
+		// Cluster API mirrors the AzureMachinePool's Ready condition.
+		holder, conditions = &pool.MP.Object, state.Conditions{pool.MP.Status.AllConditions().Get("InfrastructureReady")}
 	}
-	return state.Condition{}
+	return holder, failedRequest(slices.DeleteFunc(slices.Clone(conditions), func(c state.Condition) bool {
+		// A summary may stand for another service, such as a role assignment.
+		summary := strings.Contains(strings.ToLower(c.Message), "scaleset") || len(conditions) == 1 && !strings.Contains(c.Message, "roleassignments")
+		return c.Type != "BootstrapSucceeded" && !strings.HasPrefix(c.Type, "ScaleSet") && !summary
+	}))
 }
 
-func (r *run) adviseOnClass(d *finding.Draft, pool *fleet.Pool, class string) {
-	d.Then(report.DoesNotHeal, "CAPZ repeats the same request, which fails until the cause is removed.")
-	subscription, region := pool.ID.Subscription, pool.Location()
-	switch class {
-	case finding.ClassQuota:
-		d.Look("See which quota is used up.", fleet.Az(subscription, "vm", "list-usage").With("-l", region, "-o", "table")).
-			Advise("Raise that quota, lower the replicas or maxSurge, or add a pool in another VM family.")
-	case finding.ClassCapacity:
-		d.Then(report.MayHeal, "CAPZ keeps trying, and succeeds if capacity frees up.").
-			Look("See where the size is offered.", fleet.Az(subscription, "vm", "list-skus").With("-l", region, "--size", pool.AMP.Spec.Template.VMSize, "-o", "table")).
-			Advise("Add a pool in another size or zone. If the error names the subnet, free or add addresses.")
-	case finding.ClassImage:
-		d.Advise("Name an image that exists in %s, or accept its Marketplace terms. Preview the roll with plan-upgrade --with.", region)
-	case finding.ClassBootstrap:
+func (r *run) adviseOnScaleSet(d *finding.Draft, pool *fleet.Pool, class string) {
+	switch {
+	case r.adviseOnClass(d, class, requestOf(pool)):
+	case class == finding.ClassBootstrap:
 		d.Then(report.MayHeal, "CAPZ replaces the Failed instances where it can; new ones fail alike if the fault is in the bootstrap data.").
-			Look("Find the Failed instances, and read their boot logs: the extension only reports that cloud-init failed.", pool.AzScaleSet("list-instances").With("-o", "table"))
-	case finding.ClassLogin:
-		d.Look("Check the cluster's identity: its secret, federation and role.", r.fleet.Kubectl(pool.Namespace, "get", "azureclusteridentity"))
-	case finding.ClassThrottling:
-		d.Then(report.Heals, "CAPZ backs off and tries again.").
-			Advise("The limit is shared by the whole subscription: look for the caller that uses it up, not at this pool.")
-	case finding.ClassModelLimit:
-		d.Advise("Azure allows only so many models among a scale set's instances. Replace the oldest Machines one at a time; updating all instances at once can restart them all.")
-	case finding.ClassRefused:
-		d.Advise("Azure does not allow this change on an existing scale set. Revert it, and make a new pool for it.")
+			Look("Find the Failed instances, and read their boot logs: Azure reports only that the guest did not finish.", pool.AzInstances())
 	default:
 		d.Then(report.MayHeal, "CAPZ tries again whenever the scale set differs from the spec.").
-			Look("Read the scale set's activity log.", fleet.Az(subscription, "monitor", "activity-log", "list").With("--resource-id", pool.ID.String(), "--status", "Failed"))
+			Look("Read the scale set's activity log.", pool.AzActivity().With("--status", "Failed"))
 	}
+}
+
+func requestOf(pool *fleet.Pool) request {
+	return request{pool.Namespace, pool.ID.Subscription, pool.Location(), pool.AMP.Spec.Template.VMSize}
+}
+
+func listSizes(to request) shell.Command {
+	command := fleet.AzIn(to.subscription, to.region, "vm", "list-skus")
+	if to.size != "" {
+		command = command.With("--size", to.size)
+	}
+	return command.With("-o", "table")
 }

@@ -24,7 +24,7 @@ func checkStall(r *run, pool *fleet.Pool) {
 		if i.Created().After(newest) {
 			newest = i.Created()
 		}
-		if !i.Leaving() && !i.Gone && outdated(i) {
+		if !i.Leaving() && !i.Gone && i.State() != fleet.Failed && outdated(i) {
 			old = append(old, i)
 		}
 		if i.Dead() {

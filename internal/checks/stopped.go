@@ -37,7 +37,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 		return
 	}
 	start := i.AzVM("start")
-	if i.Pool != nil && !i.Pool.Flexible() {
+	if i.InUniformSet() {
 		start = i.Pool.AzScaleSet("start").With("--instance-ids", i.ID)
 	}
 	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", start, "low; Azure may lack the capacity")

@@ -13,7 +13,7 @@ var untrackedCheck = check{codes: []string{finding.InstanceUntracked}, instance:
 
 func checkUntracked(r *run, i *fleet.Instance) {
 	pool := i.Pool
-	if pool == nil || pool.Operation() != nil || i.VM == nil || i.AMPM != nil || !pool.AMPMsRead || pool.Manifest() {
+	if pool == nil || !pool.HasAMP || pool.Operation() != nil || i.VM == nil || i.AMPM != nil || !pool.AMPMsRead || pool.Manifest() {
 		return
 	}
 	// Old az output has no creation time, and then the last provisioning event is the best there is.

@@ -33,15 +33,21 @@ var classes = []struct {
 	class          string
 	codes, message *regexp.Regexp
 }{
-	{ClassThrottling, fold(`TooManyRequests|Throttl`), fold(`too many requests|TooManyRequests|throttl|RESPONSE 429|StatusCode=429`)},
+	{ClassThrottling, fold(`TooManyRequests|Throttl`), fold(`too many requests|TooManyRequests|throttl|RESPONSE 429|Status(Code)?=429`)},
 	{ClassModelLimit, fold(`ModelLimit|MaxModels`), fold(`limit of \d+ models|(maximum|max|too many)[a-z ]* models|models that may be referenced`)},
-	{ClassQuota, fold(`Quota`), fold(`quota`)},
-	{ClassCapacity, fold(`Allocation|SkuNotAvailable|SubnetIsFull|InsufficientSubnetSize`), fold(`sufficient capacity|allocation failed|capacity restrictions`)},
-	{ClassBootstrap, fold(`VMExtension|OSProvisioning|VMStartTimedOut|VMAgent`), fold(`VM has reported a failure when processing extension|OS Provisioning`)},
-	{ClassLogin, fold(`^AADSTS|Authorization|Authentication|InvalidClient|invalid_client`), fold(`AADSTS\d+|authentication failed|does not have authorization|failed to (acquire|refresh) (a |the )?token`)},
-	{ClassRefused, fold(`PropertyChangeNotAllowed|InvalidIdentityValues|RequestDisallowedByPolicy|ScopeLocked`), fold(`changing property .* is not allowed`)},
-	{ClassImage, fold(`Image|Marketplace`), fold(`\bimage|purchase plan|plan information`)},
-	{ClassPlatform, fold(`Internal|Preempted|NotActiveVM|ParentResourceNotFound|ReferencedResourceNotProvisioned`), fold(`internal (execution )?error`)},
+	{ClassQuota, fold(`Quota|CountLimitReached`), fold(`\bquotas?( |[.,]|$)`)},
+	{ClassCapacity, fold(`AllocationFailed|AllocationRequest|SkuNotAvailable|SubnetIsFull|InsufficientSubnetSize`),
+		fold(`sufficient capacity|allocation failed|capacity restrictions|size .* is (currently )?not available`)},
+	{ClassBootstrap, fold(`VMExtension|OSProvisioning|VMStartTimedOut|VMAgent`),
+		fold(`failure when processing extension|OS Provisioning|extension state failed|bootstrapping failed`)},
+	{ClassLogin, fold(`^AADSTS|Authorization|Authentication|InvalidClient|invalid_client|unauthorized_client`),
+		fold(`AADSTS\d+|authentication failed|does not have authorization|failed to (acquire|refresh) (a |the )?token|` +
+			`(ManagedIdentity|WorkloadIdentity|ClientSecret|ClientCertificate|DefaultAzure)Credential|RESPONSE 401|Status(Code)?=401`)},
+	{ClassRefused, fold(`PropertyChangeNotAllowed|InvalidIdentityValues|RequestDisallowedByPolicy|ScopeLocked`),
+		fold(`changing property .* is not allowed|(updating|changing) .* is not (allowed|supported)`)},
+	{ClassImage, fold(`Image|Marketplace`), fold(`(^|[ '"])image(s|Reference)?([ '".,:]|$)|purchase plan|plan information|legal terms`)},
+	{ClassPlatform, fold(`Internal|Preempted|NotActiveVM|ParentResourceNotFound|ReferencedResourceNotProvisioned|Retryable|OperationInProgress|ServiceUnavailable`),
+		fold(`internal (execution )?error`)},
 }
 
 func fold(pattern string) *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) }
@@ -67,13 +73,17 @@ func Innermost(e *state.Error) *report.AzureError {
 	if e == nil || e.Code == "" && e.Message == "" && len(e.Details) == 0 {
 		return nil
 	}
-	own := classify(e.Code, e.Message)
 	var causes []*report.AzureError
 	for i := range e.Details {
 		causes = append(causes, Innermost(&e.Details[i]))
 	}
 	// Deployment wrappers carry their cause as JSON inside the message.
-	causes = slices.DeleteFunc(append(causes, embedded(e.Message)), func(c *report.AzureError) bool { return c == nil })
+	return deepest(classify(e.Code, e.Message), append(causes, embedded(e.Message)))
+}
+
+// deepest prefers a cause to the error that wraps it, unless only the wrapper says what went wrong.
+func deepest(own *report.AzureError, causes []*report.AzureError) *report.AzureError {
+	causes = slices.DeleteFunc(causes, func(c *report.AzureError) bool { return c == nil })
 	for _, cause := range causes {
 		if cause.Class != ClassOther {
 			return cause
@@ -85,47 +95,64 @@ func Innermost(e *state.Error) *report.AzureError {
 	return own
 }
 
+var bodyStart = regexp.MustCompile(`\{\s*"`)
+
 // embedded finds an ARM error body in free text.
 func embedded(text string) *report.AzureError {
-	start := strings.Index(text, "{")
-	if start < 0 {
+	start := bodyStart.FindStringIndex(text)
+	if start == nil {
 		return nil
 	}
 	var body struct {
 		state.Error
 		Wrapped *state.Error `json:"error"`
 	}
-	if json.NewDecoder(strings.NewReader(text[start:])).Decode(&body) != nil {
+	if json.NewDecoder(strings.NewReader(text[start[0]:])).Decode(&body) != nil {
 		return nil
 	}
 	return Innermost(cmp.Or(body.Wrapped, &body.Error))
 }
 
 var (
-	loginCode = regexp.MustCompile(`(AADSTS\d+):? *([^\r\n]*)`)
-	// The forms that azcore, AutoRest and a cut JSON body give a code in.
-	anyCode = regexp.MustCompile(`(?:ERROR CODE: |Code="|"code\\?": ?\\?")([A-Za-z]\w+)`)
+	loginCode = regexp.MustCompile(`(AADSTS\d+):? *([^\r\n"\\]*)`)
+	// The forms that azcore, AutoRest, az and a cut JSON body give a code in.
+	anyCode = regexp.MustCompile(`(?:ERROR CODE: |\bCode: |\bCode=\\*"|"code\\*": ?\\*")([A-Za-z]\w+)`)
+	// The message that follows a code: quoted by AutoRest or JSON, or else az's line.
+	quotedMessage = regexp.MustCompile(`(?s)(?:Message=|"message": ?)"((?:[^"\\]|\\.)*)|Message: ([^\n]*)`)
+	unescape      = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\r`, "", `\\`, `\`)
 )
 
-// ErrorInText reads the Azure error out of a condition's or a failure mark's message.
+// ErrorInText reads the Azure error out of a condition's or a failure mark's message, or returns nil.
 func ErrorInText(text string) *report.AzureError {
 	if m := loginCode.FindStringSubmatch(text); m != nil {
-		return classify(m[1], m[2])
+		message, _, _ := strings.Cut(m[2], " Trace ID")
+		return classify(m[1], message)
 	}
-	if found := embedded(text); found != nil {
-		return found
+	found := cmp.Or(embedded(text), codeInText(text))
+	if named := codeInText(text); named != nil && found.Class == ClassOther && named.Class != ClassOther {
+		found = named
 	}
-	codes := anyCode.FindAllStringSubmatchIndex(text, -1)
-	if len(codes) == 0 {
-		if guess := classify("", text); guess.Class != ClassOther {
-			return guess
+	// The HTTP status and CAPZ's own words are outside the body.
+	class := classify("", text).Class
+	switch {
+	case found == nil && class != ClassOther:
+		return classify("", text)
+	case found != nil && (found.Class == ClassOther || class == ClassThrottling):
+		found.Class = class
+	}
+	return found
+}
+
+// codeInText takes each code to wrap those after it, and the text between two codes as the first one's message.
+func codeInText(text string) *report.AzureError {
+	var found *report.AzureError
+	end := len(text)
+	for _, at := range slices.Backward(anyCode.FindAllStringSubmatchIndex(text, -1)) {
+		message := strings.TrimLeft(text[at[3]:end], `",\ `+"\n-")
+		if m := quotedMessage.FindStringSubmatch(message); m != nil {
+			message = unescape.Replace(m[1]) + m[2]
 		}
-		return nil
-	}
-	last := codes[len(codes)-1]
-	found := classify(text[last[2]:last[3]], strings.TrimLeft(text[last[3]:], `",\ `+"\n-"))
-	if found.Class == ClassOther {
-		found.Class = classify("", text).Class
+		found, end = deepest(classify(text[at[2]:at[3]], message), []*report.AzureError{found}), at[0]
 	}
 	return found
 }

@@ -8,6 +8,7 @@ const (
 	PoolFrozen              = "pool-frozen"
 	ScaleSetMissing         = "scale-set-missing"
 	ScaleSetFailed          = "scale-set-failed"
+	RequestFailed           = "request-failed"
 	OperationOpen           = "operation-open"
 	OperationStuck          = "operation-stuck"
 	OperationStale          = "operation-stale"
@@ -22,6 +23,7 @@ const (
 	InstanceNotJoined       = "instance-not-joined"
 	MachineOrphaned         = "machine-orphaned"
 	DeletionStuck           = "deletion-stuck"
+	DeleteRequestPending    = "delete-request-pending"
 	ProviderIDMismatch      = "provider-id-mismatch"
 	NodeNotReady            = "node-not-ready"
 	NodeTainted             = "node-tainted"
@@ -59,6 +61,10 @@ var inspectCodes = []Definition{
 		"The scale set is Failed, or CAPZ's last write to it failed, whatever status.ready says.",
 		"CAPZ retries the same write. The innermost Azure error is classed as quota, capacity, image, bootstrap, login, throttling, model-limit, refused-change or platform.",
 		"Remove the cause that the class names. Never delete the scale set."},
+	{RequestFailed, "error; warning for a machine that is serving; info for 15 minutes, then warning, if a retry usually ends it",
+		"A condition of an AzureCluster, AzureManagedControlPlane, AzureMachine or pool says that a request to Azure failed, and neither scale-set-failed nor machine-failed covers it.",
+		"CAPZ sets no failure mark for a VM that cannot be created for quota, capacity or its image, or for a failed sign-in. It retries for ever, and only the condition's message tells why.",
+		"Remove the cause that the class names."},
 	{OperationOpen, "info",
 		"An object holds a long-running operation that is younger than --stuck-after.",
 		"While a scale set's operation is open, CAPZ only polls it: no scale-in, no clean-up of Failed instances and no further write. Short operations are routine.",
@@ -111,10 +117,14 @@ var inspectCodes = []Definition{
 		"Azure confirms that a machine's VM is gone, or a pool's Machine has no AzureMachinePoolMachine.",
 		"CAPZ removes such machines when it reconciles the pool, so one that stays points to a pool that does not.",
 		"Delete the Machine, but only where the VM is confirmed gone."},
-	{DeletionStuck, "error; info while a drain is within its timeout",
+	{DeletionStuck, "error; info in a paused cluster, or while a drain is within its timeout",
 		"An object has been deleting for longer than --stuck-after. The finding names the blocker.",
 		"A deletion waits in turn for hooks, the drain, volume detachment and Azure.",
 		"Clear the blocker. Dropping a finalizer is suggested only once Azure has confirmed that the VM is gone."},
+	{DeleteRequestPending, "info; warning after 15 minutes, or with external replicas if the age is unknown",
+		"A pool's machine has the delete-machine annotation and is not being deleted. The age is the time that the cluster autoscaler writes as its value.",
+		"CAPZ deletes nothing while an operation is open or replicas are managed externally. Older releases only prefer such a machine at a scale-in, or ignore the annotation.",
+		"Remove what holds the deletion up, or remove the annotation."},
 	{ProviderIDMismatch, "warning",
 		"A Node's provider ID matches its machine's only after folding case, and the two are not linked.",
 		"The controllers compare provider IDs exactly, so the machine never becomes ready.",

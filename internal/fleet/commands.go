@@ -33,7 +33,7 @@ func (f *Fleet) WorkloadKubectl(c *Cluster, words ...string) shell.Command {
 	if context := cmp.Or(f.State.WorkloadContexts[c.Key()], f.State.WorkloadContexts[c.Name]); context != "" {
 		return f.withKubeconfig(command).With("--context", context)
 	}
-	return command.With("--context").WithVariable(c.Name + "_CONTEXT")
+	return command.With("--context").WithVariable(cmp.Or(c.Name, "WORKLOAD") + "_CONTEXT")
 }
 
 func (f *Fleet) withKubeconfig(command shell.Command) shell.Command {
@@ -48,6 +48,30 @@ func Az(subscription string, words ...string) shell.Command {
 	return withValue(shell.New("az").With(words...), "--subscription", subscription, "SUBSCRIPTION")
 }
 
+// AzIn starts an az command in a subscription and a region.
+func AzIn(subscription, region string, words ...string) shell.Command {
+	return withValue(Az(subscription, words...), "-l", region, "LOCATION")
+}
+
+// AzInstances is the command that lists the pool's VMs.
+func (p *Pool) AzInstances() shell.Command {
+	return p.AzScaleSet("list-instances").With("-o", "table")
+}
+
+// AzActivity starts the command that shows what was done to the pool's scale set.
+func (p *Pool) AzActivity() shell.Command {
+	command := Az(p.ID.Subscription, "monitor", "activity-log", "list")
+	if !p.Located() {
+		return withValue(command, "-g", p.ID.ResourceGroup, "RESOURCE_GROUP")
+	}
+	return command.With("--resource-id", p.ID.String())
+}
+
+// InUniformSet reports whether az reaches the VM through its scale set.
+func (i *Instance) InUniformSet() bool {
+	return i.Pool != nil && !i.Pool.Flexible() && (i.Resource.ScaleSet != "" || i.Resource.VM == "")
+}
+
 // AzScaleSet starts an "az vmss" command on the pool's scale set.
 func (p *Pool) AzScaleSet(verb string) shell.Command {
 	return withValue(Az(p.ID.Subscription, "vmss", verb), "-g", p.ID.ResourceGroup, "RESOURCE_GROUP").With("-n", p.ID.ScaleSet)
@@ -55,7 +79,7 @@ func (p *Pool) AzScaleSet(verb string) shell.Command {
 
 // AzView is the command that shows the VM's state and errors.
 func (i *Instance) AzView() shell.Command {
-	if i.Pool != nil && !i.Pool.Flexible() {
+	if i.InUniformSet() {
 		return i.Pool.AzScaleSet("get-instance-view").With("--instance-id", i.ID)
 	}
 	return i.AzVM("get-instance-view")

@@ -83,9 +83,13 @@ type Cluster struct {
 	Location      string
 
 	Pools []*Pool
+	// Remnants stand for the pools of Unjoined machines. They are not among the Fleet's pools.
+	Remnants []*Pool
 	// Machines are its AzureMachines.
 	Machines []*Instance
-	Groups   []*Group
+	// Departing are Machines that are being deleted, and whose AzureMachine is gone or unread.
+	Departing []*Instance
+	Groups    []*Group
 	// Operations are those that Infra holds.
 	Operations []*Operation
 	// NodesRead is true when the workload cluster's Nodes are in the State.

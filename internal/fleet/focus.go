@@ -25,9 +25,11 @@ func (f *Fleet) Focus(target string) error {
 		if !named(c, c.Name) {
 			part := *c
 			part.Groups, part.Operations = nil, nil
-			part.Machines = slices.DeleteFunc(slices.Clone(c.Machines), func(i *Instance) bool { return !named(c, i.names()...) })
-			part.Pools = slices.DeleteFunc(slices.Clone(c.Pools), func(p *Pool) bool { return !named(c, p.names()...) })
-			if len(part.Machines)+len(part.Pools) == 0 {
+			otherMachine := func(i *Instance) bool { return !named(c, i.names()...) }
+			otherPool := func(p *Pool) bool { return !named(c, p.names()...) }
+			part.Machines, part.Departing = slices.DeleteFunc(slices.Clone(c.Machines), otherMachine), slices.DeleteFunc(slices.Clone(c.Departing), otherMachine)
+			part.Pools, part.Remnants = slices.DeleteFunc(slices.Clone(c.Pools), otherPool), slices.DeleteFunc(slices.Clone(c.Remnants), otherPool)
+			if len(part.Machines)+len(part.Departing)+len(part.Pools)+len(part.Remnants) == 0 {
 				continue
 			}
 			// Instances point to the cluster, so it is narrowed in place.
@@ -42,7 +44,10 @@ func (f *Fleet) Focus(target string) error {
 		}
 		return fmt.Errorf("no cluster, pool, machine or node is named %q%s", target, hint)
 	}
-	f.Clusters, f.Pools, f.Unjoined = clusters, pools, nil
+	f.Clusters, f.Pools = clusters, pools
+	if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return len(c.Remnants) > 0 }) {
+		f.Unjoined = nil
+	}
 	return nil
 }
 

@@ -125,6 +125,14 @@ func (i *Instance) DeletingSince() time.Time {
 	return since
 }
 
+// Ownerless reports whether it is known to have an AzureMachinePoolMachine and no Machine.
+func (i *Instance) Ownerless() bool {
+	if i.AMPM == nil || i.Machine != nil {
+		return false
+	}
+	return i.Pool.MachinesRead || len(i.AMPM.Metadata.OwnerReferences) > 0 && i.AMPM.Owner(state.KindMachine) == ""
+}
+
 // Leaving reports whether Kubernetes or Azure is deleting it.
 func (i *Instance) Leaving() bool { return !i.DeletingSince().IsZero() || i.State() == Deleting }
 

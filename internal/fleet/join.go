@@ -24,6 +24,7 @@ type joiner struct {
 	clusters        map[name]*Cluster
 	clusterObjects  map[name]*state.Cluster
 	azureOperations map[string]*state.Operation
+	scaleSets       map[string]*state.ScaleSet
 }
 
 // Join builds the Fleet, narrowed to the scope and to the State's own. A
@@ -40,6 +41,10 @@ func Join(st *state.State, scope state.Scope) (*Fleet, error) {
 	j := &joiner{Fleet: f, k: &st.Kubernetes, clusters: map[name]*Cluster{}, azureOperations: map[string]*state.Operation{}}
 	for _, op := range st.Azure.Operations {
 		j.azureOperations[state.Key(op.Name)] = op
+	}
+	j.scaleSets = make(map[string]*state.ScaleSet, len(st.Azure.ScaleSets))
+	for _, set := range st.Azure.ScaleSets {
+		j.scaleSets[state.Key(set.ID)] = set
 	}
 	j.clusterObjects = index(j, j.k.Clusters)
 	j.joinClusters()

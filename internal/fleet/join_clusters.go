@@ -2,6 +2,8 @@ package fleet
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -83,7 +85,7 @@ func (j *joiner) joinAzureMachines() {
 		}
 	}
 	vms := map[string]*state.VM{}
-	if len(j.k.AzureMachines) > 0 {
+	if len(j.k.AzureMachines)+len(machines) > 0 {
 		for _, vm := range j.State.Azure.VMs {
 			vms[state.Key(vm.ID)] = vm
 		}
@@ -108,6 +110,14 @@ func (j *joiner) joinAzureMachines() {
 		instance.VM = vms[state.Key(id.String())]
 		instance.Gone = provisioned && j.Read(state.ReadVM, state.Key(id.String())).Outcome == state.Absent
 		c.Machines = append(c.Machines, instance)
+		delete(machines, key)
+	}
+	for _, machine := range sortedObjects(slices.Collect(maps.Values(machines))) {
+		if machine.Deleting() {
+			c := j.cluster(j.Namespace(&machine.Object), cmp.Or(machine.Spec.ClusterName, clusterNameOf(&machine.Object)))
+			id, _ := state.ParseResourceID(machine.Spec.ProviderID)
+			c.Departing = append(c.Departing, &Instance{Cluster: c, ID: machine.Metadata.Name, Resource: id, Machine: machine, VM: vms[state.Key(id.String())]})
+		}
 	}
 }
 

@@ -37,40 +37,26 @@ func (m *members) add(i *Instance) *Instance {
 }
 
 func (j *joiner) joinInstances(pools []*Pool) {
-	byAMP, byMP, byScaleSet := map[name]*members{}, map[name]*members{}, map[string][]*members{}
+	x := &poolIndex{j, map[name]*members{}, map[name]*members{}, map[string][]*members{}}
 	for _, pool := range pools {
-		m := &members{pool, map[string]*Instance{}}
-		byAMP[name{pool.Namespace, pool.Name}], byMP[name{pool.Namespace, pool.MP.Metadata.Name}] = m, m
-		key := state.Key(pool.ID.String())
-		byScaleSet[key] = append(byScaleSet[key], m)
+		x.add(pool)
 	}
-	poolOf := func(o *state.Object, providerID string) *members {
-		namespace := j.Namespace(o)
-		if m := byAMP[name{namespace, cmp.Or(o.Owner(state.KindAzureMachinePool), o.Metadata.Labels[state.LabelAzurePool])}]; m != nil {
-			return m
-		}
-		if mp := cmp.Or(o.Owner(state.KindMachinePool), o.Metadata.Labels[state.LabelPool]); mp != "" && byMP[name{namespace, mp}] != nil {
-			return byMP[name{namespace, mp}]
-		}
-		id, _ := state.ParseResourceID(providerID)
-		id.VM = ""
-		return cmp.Or(byScaleSet[state.Key(id.String())]...)
+	ampms, machines := sortedObjects(j.k.AzureMachinePoolMachines), sortedObjects(j.k.Machines)
+	// Remnants must exist before the VMs are shared out.
+	poolOf := make(map[name]*members, len(ampms))
+	for _, ampm := range ampms {
+		poolOf[j.nameOf(&ampm.Object)] = x.of(&ampm.Object, ampm.Spec.ProviderID)
 	}
-
 	for _, vm := range j.State.Azure.VMs {
-		for _, m := range byScaleSet[state.Key(vm.ScaleSetID())] {
+		for _, m := range x.byScaleSet[state.Key(vm.ScaleSetID())] {
 			if i := m.at(vm.ID, vm.Name); i.VM == nil || i.AzureState() == "" {
 				i.VM = vm
 			}
 		}
 	}
 	byAMPM := map[name]*Instance{}
-	for _, ampm := range sortedObjects(j.k.AzureMachinePoolMachines) {
-		m := poolOf(&ampm.Object, ampm.Spec.ProviderID)
-		if m == nil {
-			j.Unjoined = append(j.Unjoined, &ampm.Object)
-			continue
-		}
+	for _, ampm := range ampms {
+		m := poolOf[j.nameOf(&ampm.Object)]
 		i := m.at(ampm.Spec.ProviderID, cmp.Or(ampm.Spec.InstanceID, ampm.Metadata.Name))
 		if i.AMPM != nil {
 			i = m.add(&Instance{ID: i.ID, Resource: i.Resource, VM: i.VM})
@@ -78,26 +64,22 @@ func (j *joiner) joinInstances(pools []*Pool) {
 		i.AMPM, byAMPM[j.nameOf(&ampm.Object)] = ampm, i
 		i.Operations = j.operations(&ampm.Object, &ampm.Status.InfraStatus)
 	}
-	for _, machine := range sortedObjects(j.k.Machines) {
+	for _, machine := range machines {
 		ref := machine.Spec.InfrastructureRef
 		if ref.Kind != state.KindAzureMachinePoolMachine {
 			continue
 		}
 		i := byAMPM[name{j.Namespace(&machine.Object), ref.Name}]
 		if i == nil {
-			m := poolOf(&machine.Object, machine.Spec.ProviderID)
-			if m == nil {
-				j.Unjoined = append(j.Unjoined, &machine.Object)
-				continue
-			}
+			m := x.of(&machine.Object, machine.Spec.ProviderID)
 			if i = m.at(machine.Spec.ProviderID, machine.Metadata.Name); i.Machine != nil || i.AMPM != nil {
 				i = m.add(&Instance{ID: machine.Metadata.Name, Resource: i.Resource})
 			}
 		}
 		i.Machine = machine
 	}
-	for _, pool := range pools {
-		j.settle(pool)
+	for _, m := range x.byAMP {
+		j.settle(m.pool)
 	}
 }
 
@@ -119,7 +101,7 @@ func (j *joiner) settle(pool *Pool) {
 	}
 	// Files that hold a kind for other pools may still have left it out for this one.
 	pool.AMPMsRead = j.KindRead(state.KindAzureMachinePoolMachine,
-		hasAMPM || len(j.k.AzureMachinePoolMachines) > 0 && len(pool.AMP.Spec.ProviderIDList) == 0 && pool.AMP.Status.Replicas == 0)
+		hasAMPM || pool.HasAMP && len(j.k.AzureMachinePoolMachines) > 0 && len(pool.AMP.Spec.ProviderIDList) == 0 && pool.AMP.Status.Replicas == 0)
 	pool.MachinesRead = j.KindRead(state.KindMachine, hasMachine || len(j.k.Machines) > 0 && !ownedByMachine && pool.AMPMsRead)
 	pool.Listing = j.listing(pool, len(inAzure))
 

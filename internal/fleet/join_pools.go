@@ -31,26 +31,26 @@ func (j *joiner) joinPools() []*Pool {
 	}
 	slices.SortFunc(pools, func(a, b *Pool) int { return cmp.Compare(a.Key(), b.Key()) })
 
-	scaleSets := map[string]*state.ScaleSet{}
-	for _, set := range j.State.Azure.ScaleSets {
-		scaleSets[state.Key(set.ID)] = set
-	}
 	for _, pool := range pools {
 		c := j.cluster(pool.Namespace, cmp.Or(pool.MP.Spec.ClusterName, clusterNameOf(&pool.MP.Object), clusterNameOf(&pool.AMP.Object)))
 		pool.Cluster, c.Pools = c, append(c.Pools, pool)
 		pool.ID = j.locate(pool)
-		key := state.Key(pool.ID.String())
-		if pool.ScaleSet = scaleSets[key]; pool.ScaleSet != nil {
-			// Provider IDs have the resource group in lower case; commands read better with Azure's spelling.
-			pool.ID, _ = state.ParseResourceID(pool.ScaleSet.ID)
-		}
-		pool.Gone = pool.ScaleSet == nil && j.Read(state.ReadScaleSet, key).Outcome == state.Absent
+		j.attachScaleSet(pool)
 		pool.Operations = j.operations(&pool.AMP.Object, &pool.AMP.Status.InfraStatus)
 		if pool.HasAMP && !pool.Manifest() {
 			pool.Unwatched = j.Install.unwatched(pool.Namespace, &pool.AMP.Object)
 		}
 	}
 	return pools
+}
+
+func (j *joiner) attachScaleSet(pool *Pool) {
+	key := state.Key(pool.ID.String())
+	if pool.ScaleSet = j.scaleSets[key]; pool.ScaleSet != nil {
+		// Provider IDs have the resource group in lower case; commands read better with Azure's spelling.
+		pool.ID, _ = state.ParseResourceID(pool.ScaleSet.ID)
+	}
+	pool.Gone = pool.ScaleSet == nil && j.Read(state.ReadScaleSet, key).Outcome == state.Absent
 }
 
 // locate finds the scale set's ID: from the pool, else from its cluster, else by its name and owner tag.

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -81,7 +82,8 @@ func (i *Instance) NodeCondition() state.Condition {
 // SaysNoNode reports whether a controller looked for the Node and found none.
 func SaysNoNode(c state.Condition) bool {
 	reasons := []string{"NodeProvisioning", "WaitingForNodeRef", "NodeNotFound", "NodeDoesNotExist", "NodeDeleted"}
-	return c.Status != "True" && slices.Contains(reasons, c.Reason)
+	// v1beta2 has no reason of its own for a Node that has yet to register.
+	return c.Status != "True" && (slices.Contains(reasons, c.Reason) || strings.HasPrefix(c.Message, "Waiting for a Node"))
 }
 
 func (i *Instance) reportedNodeState() NodeState {
@@ -91,6 +93,9 @@ func (i *Instance) reportedNodeState() NodeState {
 		return NodeReady
 	case SaysNoNode(condition):
 		return NodeNone
+	case i.AMPM == nil && condition.Type == "NodeHealthy" && condition.Message != "" && !strings.Contains(condition.Message, "Ready"):
+		// Cluster API also calls a Ready Node unhealthy, for memory, disk or PID pressure.
+		return NodeUnread
 	case i.NodeRef() != "" && (condition.Status == "False" || i.AMPM != nil && i.AMPM.Status.NodeRef.Name != ""):
 		return NodeNotReady
 	case i.NodeRef() == "" && i.AMPM != nil && i.AMPM.Status.ProvisioningState != "":

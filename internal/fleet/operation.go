@@ -61,7 +61,7 @@ func (j *joiner) operations(holder *state.Object, status *state.InfraStatus) []*
 func creatingSince(conditions state.Conditions) time.Time {
 	var since time.Time
 	for _, c := range conditions {
-		if c.Status == "False" && (c.Reason == Creating || c.Reason == Updating) && c.LastTransitionTime.After(since) {
+		if c.Status == "False" && (strings.HasSuffix(c.Reason, Creating) || strings.HasSuffix(c.Reason, Updating)) && c.LastTransitionTime.After(since) {
 			since = c.LastTransitionTime
 		}
 	}
