@@ -224,6 +224,11 @@ func planCells(pool report.Pool) []string {
 	if plan.TargetImage != nil && plan.CurrentImage != nil && *plan.TargetImage == *plan.CurrentImage {
 		after = "same image"
 	}
+	for _, part := range plan.ModelChanges {
+		if part != "image" {
+			after += ", new " + part
+		}
+	}
 	return []string{pool.Name, string(plan.Verdict), nodes, waves, cmp.Or(plan.CurrentLabel, "-"), after}
 }
 

@@ -213,6 +213,8 @@ func planHeadline(r *report.Report) string {
 		return "INCOMPLETE: by what was read, " + change(r) + " replaces no pool node, but see the gaps."
 	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Code == "change-rolls-nodes" }):
 		return "NODES ROLL: " + change(r) + " replaces the machines of a MachineDeployment or control plane."
+	case slices.ContainsFunc(r.Path, func(hop report.Hop) bool { return len(hop.Rolls)+len(hop.Blocked)+len(hop.Unknown) > 0 }):
+		return "CHECK THE PATH: " + change(r) + " replaces no node in one step, but a release on the way may."
 	default:
 		word = "NO ROLL"
 	}

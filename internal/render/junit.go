@@ -121,7 +121,7 @@ func preamble(r *report.Report) []string {
 
 // findingText is one finding in full, a line for each part.
 func findingText(f report.Finding) []string {
-	lines := []string{f.Summary, f.Detail}
+	lines := []string{cmp.Or(f.Summary, f.Code), f.Detail}
 	for _, line := range (entry{findings: []report.Finding{f}}).azureErrors() {
 		lines = append(lines, "Azure: "+line)
 	}
