@@ -1,6 +1,7 @@
 GO ?= go
 BINARY := bin/capz-doctor
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+ACTIONLINT ?= $(GO) run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
 .PHONY: build install demo test lint e2e bench dist generate releases clean
 
@@ -22,12 +23,13 @@ lint:
 	$(GO) build ./...
 	$(GO) vet -tags e2e,bench ./...
 	$(GOLANGCI_LINT) run ./...
+	$(ACTIONLINT) .github/workflows/action.yml examples/github-actions.yml
 
 # CAPZ_DOCTOR_CRDS may name a folder of upstream CRDs; without it the tests make permissive ones.
 e2e:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
 	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags e2e -count 1 -p 1 -timeout 30m \
-		./test/e2e/... ./internal/kube/... ./internal/testcluster/... ./internal/tools/...
+		./test/e2e/... ./test/packaging/... ./internal/kube/... ./internal/testcluster/... ./internal/tools/...
 
 bench:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \

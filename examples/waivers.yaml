@@ -1,0 +1,9 @@
+apiVersion: capz-doctor/v1
+kind: Waivers
+waivers:
+  - code: upgrade-rolls-nodes
+    namespace: default
+    cluster: prod
+    pool: "pool-1*"
+    reason: these pools are to move to the gallery images
+    expires: 2027-03-01
