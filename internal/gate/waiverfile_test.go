@@ -56,7 +56,7 @@ func TestWrongWaiverFile(t *testing.T) {
 		head + "- {code: os-changes, reason: ' '}":                     "needs a reason",
 		head + "- {reason: r}":                                         "needs a code",
 		head + "-":                                                     "needs a code",
-		head + "- {code: os-chnages, reason: r}":                       `w.yaml:4: no finding has the code "os-chnages"; did you mean "os-changes"`,
+		head + "- {code: os-changex, reason: r}":                       `w.yaml:4: no finding has the code "os-changex"; did you mean "os-changes"`,
 		head + "- code: os-changes\n  reason: r\n  expire: 2027-03-01": `w.yaml:6: unknown key "expire"; did you mean "expires"`,
 		head + "- {code: os-changes, reason: r, expires: 2027-02-30}":  "write a date",
 		head + "- {code: os-changes, reason: r, pool: a, pool: b}":     "each of its keys once",

@@ -45,6 +45,7 @@ func (s *screen) gap() {
 
 // say writes a label and its text, with later lines hanging under the text.
 func (s *screen) say(colour, label, text string) {
+	label = Plain(label)
 	hang := min(len(label), len(label)-len(strings.TrimLeft(label, " "))+7)
 	for i, line := range wrap(strings.Fields(Plain(text)), columns-len(label), columns-hang) {
 		if i > 0 {
