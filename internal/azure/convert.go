@@ -1,6 +1,8 @@
 package azure
 
 import (
+	"time"
+
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v5"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -15,6 +17,9 @@ func value[T any](pointer *T) T {
 	}
 	return *pointer
 }
+
+// instant keeps what az prints of a time, so that live and saved state give the same report.
+func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
 
 func convertAll[From, To any](items []*From, convert func(*From) To) []To {
 	var converted []To
@@ -39,7 +44,7 @@ func convertScaleSet(from *armcompute.VirtualMachineScaleSet) *state.ScaleSet {
 		Properties: state.ScaleSetProperties{
 			OrchestrationMode: string(value(properties.OrchestrationMode)),
 			ProvisioningState: value(properties.ProvisioningState),
-			TimeCreated:       value(properties.TimeCreated).UTC(),
+			TimeCreated:       instant(value(properties.TimeCreated)),
 			Profile: state.VMProfile{
 				Priority:       string(value(profile.Priority)),
 				EvictionPolicy: string(value(profile.EvictionPolicy)),
@@ -68,7 +73,7 @@ func convertInstance(from *armcompute.VirtualMachineScaleSetVM) *state.VM {
 		Properties: state.VMProperties{
 			ProvisioningState: value(properties.ProvisioningState),
 			VMID:              value(properties.VMID),
-			TimeCreated:       value(properties.TimeCreated).UTC(),
+			TimeCreated:       instant(value(properties.TimeCreated)),
 			HardwareProfile:   state.HardwareProfile{VMSize: string(value(value(properties.HardwareProfile).VMSize))},
 			StorageProfile:    convertStorage(value(properties.StorageProfile).ImageReference),
 			OSProfile:         state.OSProfile{ComputerName: value(value(properties.OSProfile).ComputerName)},
@@ -90,7 +95,7 @@ func convertVM(from *armcompute.VirtualMachine) *state.VM {
 		Properties: state.VMProperties{
 			ProvisioningState: value(properties.ProvisioningState),
 			VMID:              value(properties.VMID),
-			TimeCreated:       value(properties.TimeCreated).UTC(),
+			TimeCreated:       instant(value(properties.TimeCreated)),
 			Priority:          string(value(properties.Priority)),
 			HardwareProfile:   state.HardwareProfile{VMSize: string(value(value(properties.HardwareProfile).VMSize))},
 			StorageProfile:    convertStorage(value(properties.StorageProfile).ImageReference),
@@ -142,5 +147,5 @@ func convertView(statuses []*armcompute.InstanceViewStatus, extensions []*armcom
 }
 
 func convertStatus(from *armcompute.InstanceViewStatus) state.Status {
-	return state.Status{Code: value(from.Code), Message: state.Redact(value(from.Message)), Time: value(from.Time).UTC()}
+	return state.Status{Code: value(from.Code), Message: state.Redact(value(from.Message)), Time: instant(value(from.Time))}
 }
