@@ -68,9 +68,8 @@ func (i *Instance) NodeCondition() state.Condition {
 		fromCAPZ = i.AMPM.Status.Conditions.Get("NodeHealthy")
 	}
 	if i.Machine != nil {
-		all := i.Machine.Status.AllConditions()
-		if fromCore = all.Get("NodeReady"); fromCore.Type == "" {
-			fromCore = all.Get("NodeHealthy")
+		if fromCore = i.Machine.Status.Condition("NodeReady"); fromCore.Type == "" {
+			fromCore = i.Machine.Status.Condition("NodeHealthy")
 		}
 	}
 	if fromCAPZ.Type == "" || fromCore.Status == "True" && fromCore.LastTransitionTime.After(fromCAPZ.LastTransitionTime) {

@@ -36,6 +36,16 @@ func (s *CoreStatus) AllConditions() Conditions {
 	return append(append(all, s.V1Beta2.Conditions...), s.Deprecated.V1Beta1.Conditions...)
 }
 
+// Condition is AllConditions().Get without the copy, which adds up over thousands of Machines.
+func (s *CoreStatus) Condition(conditionType string) Condition {
+	for _, conditions := range []Conditions{s.Conditions, s.V1Beta2.Conditions, s.Deprecated.V1Beta1.Conditions} {
+		if found := conditions.Get(conditionType); found.Type != "" {
+			return found
+		}
+	}
+	return Condition{}
+}
+
 // Cluster is a Cluster API Cluster.
 type Cluster struct {
 	Object
