@@ -44,7 +44,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 		}
 	}
 	switch {
-	case r.explained[i] || d.Severity == report.Info:
+	case r.machineFaults[i] != nil || d.Severity == report.Info:
 	case i.Gone:
 		r.replace(d, i)
 	default:

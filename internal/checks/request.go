@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
@@ -104,7 +105,9 @@ func failedRequest(conditions state.Conditions) state.Condition {
 	var best state.Condition
 	bestRank := 0
 	for _, c := range conditions {
-		failed := strings.HasSuffix(c.Reason, fleet.Failed) && c.Message != "" || c.Reason == namespaceNotAllowed
+		// ScaleSetRunning, and the conditions that sum it up, hold a provisioning state as their reason.
+		bare := c.Reason == fleet.Failed && !slices.Contains([]string{"ScaleSetRunning", "Ready", "InfrastructureReady"}, c.Type)
+		failed := strings.HasSuffix(c.Reason, fleet.Failed) && c.Message != "" || bare || c.Reason == namespaceNotAllowed
 		if c.Status != "False" || !failed || strings.HasPrefix(c.Type, "Node") || strings.HasPrefix(c.Reason, "Node") || strings.HasPrefix(c.Reason, "Drain") {
 			continue
 		}

@@ -34,6 +34,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 	sawInstance(d, i)
 	d.Then(report.DoesNotHeal, "CAPZ does not read power states: it neither starts nor replaces the VM.")
 	if !i.Stopped() {
+		d.Look("See what Azure is doing to it.", i.AzView())
 		return
 	}
 	start := i.AzVM("start")

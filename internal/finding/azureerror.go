@@ -128,8 +128,9 @@ func ErrorInText(text string) *report.AzureError {
 		message, _, _ := strings.Cut(m[2], " Trace ID")
 		return classify(m[1], message)
 	}
-	found := cmp.Or(embedded(text), codeInText(text))
-	if named := codeInText(text); named != nil && found.Class == ClassOther && named.Class != ClassOther {
+	named := codeInText(text)
+	found := cmp.Or(embedded(text), named)
+	if named != nil && found.Class == ClassOther && named.Class != ClassOther {
 		found = named
 	}
 	// The HTTP status and CAPZ's own words are outside the body.
@@ -149,7 +150,7 @@ func codeInText(text string) *report.AzureError {
 	end := len(text)
 	for _, at := range slices.Backward(anyCode.FindAllStringSubmatchIndex(text, -1)) {
 		message := strings.TrimLeft(text[at[3]:end], `",\ `+"\n-")
-		if m := quotedMessage.FindStringSubmatch(message); m != nil {
+		if m := quotedMessage.FindStringSubmatch(text[at[3]:end]); m != nil {
 			message = unescape.Replace(m[1]) + m[2]
 		}
 		found, end = deepest(classify(text[at[2]:at[3]], message), []*report.AzureError{found}), at[0]

@@ -138,7 +138,7 @@ var inspectCodes = []Definition{
 		"Pods stay off the Node until the controller that owns the taint has seen it.",
 		"Check that controller."},
 	{NodeOrphaned, "warning; info for the first 15 minutes after it was last Ready",
-		"A Node names a pool's scale set, and Azure confirms that its VM is gone.",
+		"A Node belongs to a pool's scale set, and Azure confirms that its VM is gone.",
 		"The cloud controller manager should have removed it.",
 		"Delete the Node."},
 	{RollStalled, "warning; info with external replicas or the skip gate",

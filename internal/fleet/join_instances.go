@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -28,6 +29,16 @@ func (m *members) at(providerID, fallbackName string) *Instance {
 		m.byKey[key] = m.add(&Instance{ID: cmp.Or(id.VM, fallbackName), Resource: id})
 	}
 	return m.byKey[key]
+}
+
+// impliedID is the ID of a numbered instance, for an excerpt that leaves the provider ID out. It is "" for any other.
+func (m *members) impliedID(instanceID string) string {
+	if _, err := strconv.Atoi(instanceID); err != nil || m.pool.Flexible() {
+		return ""
+	}
+	id := m.pool.ID
+	id.VM = instanceID
+	return id.String()
 }
 
 func (m *members) add(i *Instance) *Instance {
@@ -57,7 +68,8 @@ func (j *joiner) joinInstances(pools []*Pool) {
 	byAMPM := map[name]*Instance{}
 	for _, ampm := range ampms {
 		m := poolOf[j.nameOf(&ampm.Object)]
-		i := m.at(ampm.Spec.ProviderID, cmp.Or(ampm.Spec.InstanceID, ampm.Metadata.Name))
+		id := cmp.Or(ampm.Spec.InstanceID, strings.TrimPrefix(ampm.Metadata.Name, m.pool.Name+"-"))
+		i := m.at(cmp.Or(ampm.Spec.ProviderID, m.impliedID(id)), id)
 		if i.AMPM != nil {
 			i = m.add(&Instance{ID: i.ID, Resource: i.Resource, VM: i.VM})
 		}

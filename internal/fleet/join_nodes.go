@@ -2,11 +2,15 @@ package fleet
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
+
+// flexibleMember is how Azure names a VM after its Flexible scale set, which the VM's ID does not hold.
+var flexibleMember = regexp.MustCompile(`^(.+)_[0-9a-f]{8}$`)
 
 func (j *joiner) joinNodes() {
 	byProviderID, byScaleSet := map[string]*state.Node{}, map[string][]*state.Node{}
@@ -21,6 +25,9 @@ func (j *joiner) joinNodes() {
 		key := state.Key(id.String())
 		if other := byProviderID[key]; other == nil || other.Status.Conditions.Get("Ready").Status != "True" {
 			byProviderID[key] = node
+		}
+		if m := flexibleMember.FindStringSubmatch(id.VM); m != nil && id.ScaleSet == "" {
+			id.ScaleSet = m[1]
 		}
 		if id.VM = ""; id.ScaleSet != "" {
 			byScaleSet[state.Key(id.String())] = append(byScaleSet[state.Key(id.String())], node)

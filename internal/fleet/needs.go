@@ -34,7 +34,7 @@ func (l *Ledger) NeedPools(requireAzure bool) {
 	}
 	for _, c := range f.Clusters {
 		if c.Object == nil && f.Read(state.ReadKind, state.KindCluster).Outcome != state.Failed {
-			l.Uncheck("whether the Cluster is paused", c.Key())
+			l.Uncheck("whether the Cluster is paused", strings.TrimSuffix(c.Key(), "/"))
 		}
 	}
 	for _, pool := range f.Pools {
