@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +44,7 @@ func sectionsOf(r *report.Report, wide bool) []*section {
 	}
 	for _, f := range shown(r, wide, report.AnalysisInspect) {
 		s := sections[0]
-		if f.Cluster != "" || f.Pool != "" {
+		if f.Cluster != "" || f.Pool != "" || f.Instance != "" {
 			s = at(join(f.Namespace, f.Cluster, f.Pool))
 		}
 		s.findings = append(s.findings, f)
@@ -71,6 +70,11 @@ func (s *section) heading() string {
 	}
 }
 
+// short reports whether a pool is known to have fewer usable nodes than it asks for.
+func (s *section) short() bool {
+	return s.pool != nil && s.pool.Usable != nil && s.pool.Desired != nil && *s.pool.Usable < *s.pool.Desired
+}
+
 // partlyRead reports whether a failed read may bear on the section.
 func (s *section) partlyRead(r *report.Report) bool {
 	return slices.ContainsFunc(r.Gaps, func(g report.Gap) bool {
@@ -92,6 +96,8 @@ func (v *tableView) inspection() {
 		case len(s.findings) > 0:
 			v.gap()
 			v.badge(s.findings, s.heading())
+		case s.short() && !s.partlyRead(v.report):
+			v.say(yellow, "SHORT  ", s.heading()+", with no fault found")
 		case quiet >= manyPools && !everyInstance:
 			quiet++
 			continue
@@ -105,7 +111,10 @@ func (v *tableView) inspection() {
 		if everyInstance {
 			v.everyInstance(s)
 		}
-		for _, e := range entriesOf(s.findings, alike) {
+		for n, e := range entriesOf(s.findings, alike) {
+			if n > 0 {
+				v.gap()
+			}
 			v.entry(s, e, causes[e.lead().CausedBy], !everyInstance)
 		}
 		if len(s.findings) > 0 || everyInstance {
@@ -132,6 +141,7 @@ func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
 				if f.Waived {
 					line += " (waived: " + f.WaiverReason + ")"
 				}
+				line += ownNext(group, e.lead())
 				v.say(uncoloured, follower, line)
 			}
 		}
@@ -140,15 +150,28 @@ func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
 	v.advice(e)
 }
 
+// ownNext is what happens next to followers that need action, where their cause does not say it.
+func ownNext(followers []report.Finding, cause report.Finding) string {
+	next := followers[0].Next
+	differs := slices.ContainsFunc(followers, func(f report.Finding) bool { return f.Next != next })
+	if differs || next == cause.Next || worst(followers).Rank() <= report.Info.Rank() {
+		return ""
+	}
+	return ". " + next
+}
+
 func (v *tableView) headEntry(label string, findings []report.Finding, cause string) {
 	f := findings[0]
-	line := f.Code + ": "
+	line, noun := "", "instance"
+	if f.Pool == "" {
+		noun = "machine"
+	}
 	ids := instanceIDs(findings)
 	switch {
 	case len(ids) == 1:
-		line += "instance " + ids[0] + ": "
+		line += noun + " " + ids[0] + ": "
 	case len(ids) > 1:
-		line += fmt.Sprintf("%d instances (%s): ", len(ids), words.List(ids, few))
+		line += fmt.Sprintf("%s (%s): ", words.Count(len(ids), noun), words.List(ids, few))
 	case f.Pool == "" && f.Object.Name != "":
 		line += join(f.Object.Kind, f.Object.Name) + ": "
 	}
@@ -162,61 +185,5 @@ func (v *tableView) headEntry(label string, findings []report.Finding, cause str
 	if f.Waived && label == follower {
 		line += " (waived: " + f.WaiverReason + ")"
 	}
-	v.say(uncoloured, label, line)
-}
-
-// troubledRows writes one row for each instance of an entry, the likely cause first.
-func (v *tableView) troubledRows(s *section, e entry) {
-	instances := map[string]report.Instance{}
-	for _, i := range s.instances {
-		instances[i.ID] = i
-	}
-	notes := map[string]string{}
-	var ids []string
-	for n, f := range e.all() {
-		if _, listed := notes[f.Instance]; listed || instances[f.Instance].ID == "" {
-			continue
-		}
-		if ids, notes[f.Instance] = append(ids, f.Instance), ""; n >= len(e.findings) {
-			notes[f.Instance] = f.Summary
-		}
-	}
-	groups := groupBy(ids, func(id string) string { return notes[id] })
-	slices.SortStableFunc(groups, func(a, b []string) int { return cmp.Compare(len(a), len(b)) })
-	rows, more := [][]string{{"ID", "AZURE", "MACHINE", "NODE", ""}}, 0
-	for _, group := range groups {
-		for _, id := range group[:v.limit(len(group))] {
-			rows = append(rows, append(instanceCells(instances[id]), notes[id]))
-		}
-		more += len(group) - v.limit(len(group))
-	}
-	if len(rows) > 1 {
-		v.table(2, rows, 4)
-	}
-	v.more("  ", more)
-}
-
-func (v *tableView) everyInstance(s *section) {
-	rows := [][]string{{"ID", "AZURE", "MACHINE", "NODE", ""}}
-	if v.wide {
-		rows[0] = []string{"ID", "AZURE", "MACHINE", "NODE", "AGE", "SIZE", "IMAGE", ""}
-	}
-	for _, i := range s.instances {
-		row := instanceCells(i)
-		if v.wide {
-			age := "-"
-			if !i.CreatedAt.IsZero() {
-				age = words.Age(v.report.ObservedAt.Sub(i.CreatedAt))
-			}
-			row = append(row, age, cmp.Or(i.Size, "-"), cmp.Or(i.ImageLabel, "-"))
-		}
-		marker := ""
-		if focus := v.report.Focus; focus != "" && (strings.EqualFold(focus, i.Node) || focus == i.Machine) {
-			marker = "<-"
-		}
-		rows = append(rows, append(row, marker))
-	}
-	if len(rows) > 1 {
-		v.table(2, rows, len(rows[0]))
-	}
+	v.say(uncoloured, label+Plain(f.Code)+": ", line)
 }
