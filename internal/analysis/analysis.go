@@ -127,7 +127,13 @@ func (a *analyser) describeFleet() {
 	}
 	for _, c := range f.Clusters {
 		nodes = nodes || c.NodesRead
-		for _, i := range c.Machines {
+		if a.Plan == nil && a.Before == nil {
+			// A remnant has instances to show, and nothing to plan.
+			for _, pool := range c.Remnants {
+				a.report.Pools = append(a.report.Pools, pool.Describe())
+			}
+		}
+		for _, i := range slices.Concat(c.Machines, c.Departing) {
 			azure = azure || i.VM != nil
 			if a.Inspect != nil {
 				a.report.Machines = append(a.report.Machines, report.Machine{Namespace: c.Namespace, Cluster: c.Name, ControlPlane: i.ControlPlane(), Instance: i.Describe()})
