@@ -81,6 +81,7 @@ func saved(ctx context.Context, source Source) (st *state.State, err error) {
 
 func live(ctx context.Context, source Source, request analysis.Request) (*state.State, *report.Report, error) {
 	source.Kube.Namespace = request.Scope.Namespace
+	source.serialiseOutput()
 	cluster, err := kube.NewReader(source.Kube)
 	if err != nil {
 		return nil, nil, err
@@ -94,10 +95,17 @@ func live(ctx context.Context, source Source, request analysis.Request) (*state.
 	}
 	st := &state.State{Origin: state.OriginLive, Scope: request.Scope, AzureSkipped: source.NoAzure, WorkloadContexts: source.WorkloadContexts}
 	st = st.At(source.Now, source.Clock)
-	if err := cluster.Read(ctx, st); err != nil {
+	readsNodes := source.ReadNodes || len(source.WorkloadContexts) > 0
+	// Nodes must be older than what Azure says, and only the machines tell which pool a name means.
+	if source.NoAzure || readsNodes || request.Inspect != nil && request.Inspect.Name != "" {
+		err = cluster.Read(ctx, st)
+	} else {
+		err = readTogether(ctx, cluster, arm, st)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-	if source.ReadNodes || len(source.WorkloadContexts) > 0 {
+	if readsNodes {
 		targets, err := workloads(st, source, request)
 		if err != nil {
 			return nil, nil, err

@@ -22,6 +22,7 @@ func sanitizeObject(value object) {
 		sanitizeCore(&o.Status)
 		// Machines' conditions are the bulk of a large State, and decoding leaves the slice with room to spare.
 		o.Status.Conditions = slices.Clone(o.Status.Conditions)
+		o.Status.Deprecated.V1Beta1.Conditions = slices.Clone(o.Status.Deprecated.V1Beta1.Conditions)
 	case *state.AzureCluster:
 		sanitizeStatus(&o.Status.FailureMark, o.Status.Conditions)
 	case *state.AzureMachinePool:

@@ -5,6 +5,7 @@
 package files
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -60,6 +61,7 @@ func load(ctx context.Context, inputs []input, origin string, opts Options) (*st
 		state:   &state.State{Origin: state.OriginFiles, TimeSource: state.TimeFiles},
 		maxSize: cmp.Or(opts.MaxSize, DefaultMaxSize),
 		pages:   newPages(),
+		text:    bufio.NewReaderSize(nil, bufferSize),
 	}
 	l.builder = decode.NewBuilder(l.state)
 	// A read of a terminal or a pipe cannot be interrupted, so on Ctrl-C it is left behind.
@@ -82,6 +84,8 @@ type loader struct {
 	builder *decode.Builder
 	pages   *pages
 	maxSize int64
+	// text is the buffer that each file is read through in turn.
+	text *bufio.Reader
 
 	documents  int
 	first      state.Source

@@ -63,7 +63,8 @@ func (l *loader) read(ctx context.Context, in input) error {
 	}
 	text := transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 	w := &walker{loader: l, input: in}
-	if err := w.file(bufio.NewReaderSize(text, bufferSize)); err != nil {
+	l.text.Reset(text)
+	if err := w.file(l.text); err != nil {
 		return unreadable(in.name, err)
 	}
 	return nil

@@ -10,12 +10,19 @@ import (
 
 // readKind lists a custom resource in the best version that serves it.
 func (r *Reader) readKind(ctx context.Context, served discovery, res Resource, namespace string) result {
+	return r.readListing(ctx, served, listing{Resource: res, namespace: namespace})
+}
+
+// readListing chooses the listing's version.
+func (r *Reader) readListing(ctx context.Context, served discovery, l listing) result {
+	res, namespace := l.Resource, l.namespace
 	candidates, failed := served.candidates(res)
 	if failed != nil {
 		return listResult(res, state.Kubernetes{}, failed)
 	}
 	for _, candidate := range candidates {
-		objects, failed := r.management.list(ctx, listing{Resource: res, version: candidate.version, namespace: namespace})
+		l.version = candidate.version
+		objects, failed := r.management.list(ctx, l)
 		switch {
 		case failed == nil:
 		case failed.notFound && candidate.certain:

@@ -26,6 +26,8 @@ const (
 type listing struct {
 	Resource
 	version, namespace, selector string
+	// begun, if set, is called on each first page.
+	begun func()
 }
 
 // list returns every object of the listing, or none.
@@ -54,6 +56,9 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 			// Only a first page can say that the kind is not installed.
 			failed.notFound = failed.notFound && len(seen) == 0
 			return state.Kubernetes{}, failed
+		}
+		if len(seen) == 0 && l.begun != nil {
+			l.begun()
 		}
 		if failed := l.add(builder, page.Items...); failed != nil {
 			return state.Kubernetes{}, failed

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -58,6 +59,11 @@ func NewReader(options Options) (*Reader, error) {
 // Read fills st.Kubernetes and records one Read per kind. It returns an error
 // only when no Cluster API or CAPZ object could be read at all.
 func (r *Reader) Read(ctx context.Context, st *state.State) error {
+	return r.ReadWithPreview(ctx, st, &Preview{})
+}
+
+// ReadWithPreview is Read, and shows the preview on its way.
+func (r *Reader) ReadWithPreview(ctx context.Context, st *state.State, preview *Preview) error {
 	st.Context = r.contextName
 	if r.options.Kubeconfig != "" {
 		st.Kubeconfig = r.options.Kubeconfig
@@ -66,7 +72,7 @@ func (r *Reader) Read(ctx context.Context, st *state.State) error {
 	if err != nil {
 		return r.nothingRead(ctx, err.Error())
 	}
-	results := r.readKinds(ctx, served)
+	results := r.readKinds(ctx, served, preview)
 	for _, result := range results {
 		result.addTo(st)
 	}
@@ -74,9 +80,14 @@ func (r *Reader) Read(ctx context.Context, st *state.State) error {
 }
 
 // readKinds reads all kinds at once, then those that depend on the answers.
-func (r *Reader) readKinds(ctx context.Context, served discovery) []result {
+func (r *Reader) readKinds(ctx context.Context, served discovery, preview *Preview) []result {
 	var jobs []func() []result
+	var long []Resource
 	for _, res := range fleetResources {
+		if isLong(res) {
+			long = append(long, res)
+			continue
+		}
 		jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, r.options.Namespace)} })
 	}
 	for _, res := range providerResources {
@@ -90,9 +101,17 @@ func (r *Reader) readKinds(ctx context.Context, served discovery) []result {
 		jobs = append(jobs, func() []result { return r.readASOStorage(ctx, served) })
 	}
 
-	step := r.progress(len(jobs) + 1)
-	answers := make([][]result, len(jobs))
-	var running sync.WaitGroup
+	step := r.progress(len(jobs) + len(long) + 1)
+	answers, longAnswers := make([][]result, len(jobs)), make([]result, len(long))
+	var running, paging sync.WaitGroup
+	for i, res := range long {
+		begun, ended := preview.follow()
+		paging.Go(func() {
+			longAnswers[i] = r.readListing(ctx, served, listing{Resource: res, namespace: r.options.Namespace, begun: begun})
+			ended()
+			step()
+		})
+	}
 	for i, job := range jobs {
 		running.Go(func() {
 			answers[i] = job()
@@ -101,13 +120,12 @@ func (r *Reader) readKinds(ctx context.Context, served discovery) []result {
 	}
 	running.Wait()
 
-	var results []result
-	for _, answer := range answers {
-		results = append(results, answer...)
-	}
+	results := slices.Concat(answers...)
 	results = append(results, r.readIdentities(ctx, served, results))
 	step()
-	return results
+	preview.show(results)
+	paging.Wait()
+	return append(results, longAnswers...)
 }
 
 // usable returns an error unless both projects may be installed and at least

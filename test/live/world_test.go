@@ -44,6 +44,8 @@ type world struct {
 	scope  state.Scope
 	// forbidden is the Kubernetes resource that gets a 403.
 	forbidden atomic.Value
+	// intercept, if set, sees each Kubernetes request first, and returns whether it has answered.
+	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
 
 func serve(t *testing.T, fleet *scenario.Fleet, options armsim.Options) *world {
@@ -82,6 +84,9 @@ func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 	}
 	return func(out http.ResponseWriter, req *http.Request) {
 		out.Header().Set("Content-Type", "application/json")
+		if intercept := w.intercept.Load(); intercept != nil && (*intercept)(out, req) {
+			return
+		}
 		refuse := func(code int, reason string) {
 			out.WriteHeader(code)
 			fmt.Fprintf(out, `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": %q, "code": %d}`, reason, code)

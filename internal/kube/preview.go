@@ -1,0 +1,54 @@
+package kube
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Preview lets a caller start on the pools while their machines are still being paged.
+//
+// The API server fixes a list's content at its first page. So whatever the
+// caller reads after the preview is newer than every object, unless Overtaken.
+// A Preview serves one read.
+type Preview struct {
+	// Show, if set, gets all kinds but Machines and AzureMachinePoolMachines, once
+	// those lists have begun. It must not block, or change the objects.
+	Show func(*state.State)
+
+	awaited   sync.WaitGroup
+	overtaken atomic.Bool
+}
+
+// Overtaken reports whether a list had to start again, and so may be newer than the preview.
+func (p *Preview) Overtaken() bool { return p.overtaken.Load() }
+
+func isLong(res Resource) bool {
+	return res.Kind == state.KindMachine || res.Kind == state.KindAzureMachinePoolMachine
+}
+
+// follow holds the preview back until a list has begun or ended.
+func (p *Preview) follow() (begun, ended func()) {
+	p.awaited.Add(1)
+	ended = sync.OnceFunc(p.awaited.Done)
+	starts := 0
+	return func() {
+		if starts++; starts > 1 {
+			p.overtaken.Store(true)
+		}
+		ended()
+	}, ended
+}
+
+func (p *Preview) show(results []result) {
+	if p.Show == nil {
+		return
+	}
+	p.awaited.Wait()
+	var st state.State
+	for _, result := range results {
+		result.addTo(&st)
+	}
+	p.Show(&st)
+}
