@@ -196,3 +196,45 @@ func TestMachineGroups(t *testing.T) {
 	wantFindings(t, r, finding.ImageVersionMismatch, "error cp")
 	wantFindings(t, r, finding.FutureMachinesChange)
 }
+
+func TestAPatchThatWouldDropAnObjectFromThePlanIsRefused(t *testing.T) {
+	st := testfleet.Case(t, "explicit-id-managed")
+	add(t, st, groups)
+	for _, patch := range []string{
+		"{apiVersion: cluster.x-k8s.io/v1beta1, kind: MachinePool, metadata: {name: mp0}, spec: {template: {spec: {version: v1.31.1}}}}",
+		"{apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, metadata: {name: md}, spec: {template: {spec: {version: v1.31.1}}}}",
+		"{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlane, metadata: {name: cp}, spec: {version: v1.31.1}}",
+	} {
+		_, _, err := analysis.Run(st, analysis.Request{Catalogue: release.Embedded(), Plan: new(with(testfleet.Manifests(t, patch), ""))})
+		wantText(t, fmt.Sprint(err), "has no infrastructureRef, so it is a patch")
+	}
+}
+
+func TestTwoManifestsForOneObjectAreRefused(t *testing.T) {
+	proposed := manifests(t, "pool-pinned", "v1.30.5", "")
+	twin := *proposed.Kubernetes.AzureMachinePools[0]
+	twin.Metadata.Namespace = "default"
+	proposed.Kubernetes.AzureMachinePools = append(proposed.Kubernetes.AzureMachinePools, &twin)
+	_, _, err := analysis.Run(testfleet.Capture(t, "upgrade-after"), analysis.Request{Catalogue: release.Embedded(), Plan: new(with(proposed, ""))})
+	wantText(t, fmt.Sprint(err), "is proposed twice")
+}
+
+func TestANewTopologyVersionRolls(t *testing.T) {
+	st := testfleet.Case(t, "explicit-id-managed")
+	st.Kubernetes.Clusters[0].Spec.Topology.Version = "v1.30.4"
+	for version, want := range map[string][]string{"v1.30.4": nil, "v1.31.1": {"warning c1"}} {
+		cluster := testfleet.Manifests(t, "{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: c1}, spec: {topology: {version: "+version+"}}}")
+		wantFindings(t, plan(t, st, with(cluster, "")), finding.ChangeRollsNodes, want...)
+	}
+}
+
+func TestAProposedGateIsAChange(t *testing.T) {
+	st := testfleet.Case(t, "explicit-marketplace-changed")
+	add(t, st, controller)
+	rolling := st.Kubernetes.AzureMachinePools[0].Spec.Strategy.RollingUpdate
+	rolling.MaxSurge, rolling.MaxUnavailable = rolling.MaxUnavailable, rolling.MaxSurge
+	ungated := testfleet.Manifests(t, strings.Replace(controller, "Reconciliation=true", "Reconciliation=false", 1))
+	r := plan(t, st, with(ungated, ""))
+	wantPlan(t, r, "mp0", "roll change 3")
+	wantFindings(t, r, finding.ChangeRollsNodes, "error mp0")
+}

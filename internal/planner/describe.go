@@ -89,10 +89,7 @@ func (p *planner) reason(plan *poolPlan) string {
 	case report.ModelOnly:
 		return p.whatChanges(plan) + ", but " + whyNodesStay(plan)
 	case report.EndlessRoll:
-		if why := image.NeverLatest(plan.goal.Spec); why != "" && !plan.goal.SkipStale {
-			return fmt.Sprintf("%s, so every new machine looks outdated, and with maxUnavailable %d it is replaced in turn", why, plan.goal.MaxUnavailable)
-		}
-		return p.whatChanges(plan) + ", and with " + release.SkipModelGate + " the delete policy Newest always takes the new machine"
+		return p.whyEndless(plan)
 	}
 	reason := p.whatChanges(plan)
 	switch {
@@ -102,6 +99,17 @@ func (p *planner) reason(plan *poolPlan) string {
 		reason += "; CAPZ replaces only the surged number, so the pool then stays mixed"
 	}
 	return reason
+}
+
+func (p *planner) whyEndless(plan *poolPlan) string {
+	if plan.goal.SkipStale {
+		return p.whatChanges(plan) + ", and with " + release.SkipModelGate + " the delete policy Newest always takes the new machine"
+	}
+	why := image.NeverLatest(plan.goal.Spec) + ", so every new machine looks outdated, and "
+	if plan.goal.MaxUnavailable > 0 {
+		return why + fmt.Sprintf("with maxUnavailable %d it is replaced in turn", plan.goal.MaxUnavailable)
+	}
+	return why + "the delete policy Newest takes it before the old ones"
 }
 
 func (p *planner) whyUnchanged(plan *poolPlan) string {

@@ -115,6 +115,27 @@ func (p *planner) groupRoll(group, before *fleet.Group, today, next wish) *findi
 		Advise("Make sure that the rollout is meant.")
 }
 
+// checkTopologies reports a new version in a Cluster's topology, which Cluster API passes on to all its machines.
+func (p *planner) checkTopologies() {
+	today := map[string]string{}
+	for _, c := range p.observed.Clusters {
+		if c.Object != nil {
+			today[c.Key()] = c.Object.Spec.Topology.Version
+		}
+	}
+	for _, c := range p.fleet.Clusters {
+		if c.Object == nil {
+			continue
+		}
+		if from, to := today[c.Key()], c.Object.Spec.Topology.Version; from != "" && to != "" && !sameVersion(from, to) {
+			planned(p.Add(finding.ChangeRollsNodes, report.Warning, "the proposed topology version %s replaces every machine of the topology", to)).
+				InCluster(c).On(&c.Object.Object).
+				Then(report.DoesNotHeal, "Cluster API rolls the control plane, and then the workers.").
+				Advise("Plan with --kubernetes-version %s to see the images that they get.", to)
+		}
+	}
+}
+
 // checkAzureMachines finds existing machines whose default image the target rejects: it is resolved at every reconcile.
 func (p *planner) checkAzureMachines() {
 	for _, c := range p.fleet.Clusters {

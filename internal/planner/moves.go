@@ -49,12 +49,8 @@ func sameVM(a, b *fleet.Instance) bool {
 	return x.TimeCreated.IsZero() || y.TimeCreated.IsZero() || x.TimeCreated.Sub(y.TimeCreated).Abs() < time.Second
 }
 
-func compareInstances(was, pool *fleet.Pool) moves {
-	var m moves
-	from, fromKnown := modelOf(was)
-	to, toKnown := modelOf(pool)
-	m.modelChanged = fromKnown && toKnown && len(capz.Changes(from, to, release.ImageSizeZones)) > 0
-
+// turnover returns the instances that have gone or begun to go, and the IDs of the new ones.
+func turnover(was, pool *fleet.Pool) (lost []*fleet.Instance, added []string) {
 	before := map[string]*fleet.Instance{}
 	for _, i := range existing(was) {
 		before[i.ID] = i
@@ -62,34 +58,81 @@ func compareInstances(was, pool *fleet.Pool) moves {
 	for _, i := range existing(pool) {
 		switch old := before[i.ID]; {
 		case old == nil || !sameVM(old, i):
-			m.added = append(m.added, i.ID)
-		case !i.Leaving():
+			added = append(added, i.ID)
+		case !i.Leaving() || old.Leaving():
 			delete(before, i.ID)
+		}
+	}
+	// No prediction counts an instance that Azure was deleting already.
+	return slices.DeleteFunc(slices.Collect(maps.Values(before)), func(i *fleet.Instance) bool { return i.State() == fleet.Deleting }), added
+}
+
+// compareInstances says why each lost instance went. ruled is what CAPZ's rules make of the
+// earlier pool under today's spec, or nil if that is not known: a roll takes no more than that.
+func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
+	var m moves
+	from, fromKnown := modelOf(was)
+	to, toKnown := modelOf(pool)
+	m.modelChanged = fromKnown && toKnown && len(capz.Changes(from, to, release.ImageSizeZones)) > 0
+	lost, added := turnover(was, pool)
+	m.added = added
+
+	churns, rollTakes, chosen := false, len(lost), map[string]bool{}
+	switch {
+	case pool.External():
+		// Only a model's write with a lower capacity takes nodes from such a pool.
+		if !was.External() || !m.modelChanged || len(existing(was)) <= was.Replicas() {
+			rollTakes = 0
+		}
+	case ruled == nil || !fromKnown:
+	case ruled.Endless:
+		churns = true
+	case !ruled.Rolls():
+		rollTakes = 0
+	default:
+		rollTakes = ruled.Removed
+		for _, id := range ruled.RemovedIDs {
+			chosen[id] = true
 		}
 	}
 	outdated := func(i *fleet.Instance) bool {
 		own, known := i.Image()
-		return m.modelChanged || known && toKnown && !image.Same(own, to.Image) || !known && i.JudgedStale()
+		return churns || m.modelChanged || known && toKnown && !image.Same(own, to.Image) || !known && i.JudgedStale()
 	}
-	// A scale-in is a loss that nothing made up for. A roll also loses its surge, so there the replicas must have dropped too.
-	unreplaced := len(before) - len(m.added)
-	dropped := was.Replicas() - pool.Replicas()
-	shrunkByWrite := was.External() && m.modelChanged && len(existing(was)) > was.Replicas()
-	for _, id := range slices.SortedFunc(maps.Keys(before), fleet.CompareIDs) {
-		i := before[id]
-		rolled := outdated(i) && (!pool.External() || shrunkByWrite)
+	broken := func(i *fleet.Instance) bool { return i.State() == fleet.Failed || i.Dead() && !spot(pool) }
+	// The roll is credited first with those that it would choose, and last with those that had another reason to go.
+	rank := func(i *fleet.Instance) int {
 		switch {
-		case !rolled && (i.State() == fleet.Failed || i.Dead() && !spot(pool)) && unreplaced <= 0:
-			m.repaired = append(m.repaired, id)
-		case unreplaced > 0 && dropped > 0:
-			m.scaledIn, unreplaced, dropped = append(m.scaledIn, id), unreplaced-1, dropped-1
-		case !rolled && spot(pool):
-			m.evicted = append(m.evicted, id)
-		case !rolled && (unreplaced > 0 || pool.External() || i.Leaving()):
-			m.scaledIn, unreplaced = append(m.scaledIn, id), unreplaced-1
-		default:
-			m.replaced = append(m.replaced, id)
+		case broken(i):
+			return 2
+		case chosen[i.ID]:
+			return 0
 		}
+		return 1
+	}
+	slices.SortFunc(lost, func(a, b *fleet.Instance) int { return cmp.Or(rank(a)-rank(b), fleet.CompareIDs(a.ID, b.ID)) })
+
+	// A scale-in is a loss that nothing made up for. A roll also loses its surge, so there the replicas must have dropped too.
+	unreplaced := len(lost) - len(added)
+	dropped := was.Replicas() - pool.Replicas()
+	for _, i := range lost {
+		switch {
+		case unreplaced > 0 && dropped > 0:
+			m.scaledIn, unreplaced, dropped = append(m.scaledIn, i.ID), unreplaced-1, dropped-1
+		case rollTakes > 0 && outdated(i):
+			m.replaced, rollTakes = append(m.replaced, i.ID), rollTakes-1
+		case broken(i):
+			m.repaired = append(m.repaired, i.ID)
+		case spot(pool):
+			m.evicted = append(m.evicted, i.ID)
+		case unreplaced > 0 || pool.External() || i.Leaving():
+			m.scaledIn, unreplaced = append(m.scaledIn, i.ID), unreplaced-1
+		default:
+			m.replaced = append(m.replaced, i.ID)
+		}
+	}
+	for _, ids := range [][]string{m.replaced, m.scaledIn, m.evicted, m.repaired} {
+		slices.SortFunc(ids, fleet.CompareIDs)
 	}
 	return m
 }

@@ -54,21 +54,18 @@ func (o *overlay) apply(k, with *state.Kubernetes) {
 			// A pin file, which changes nothing else.
 			next.Spec, next.Metadata = old.Spec, old.Metadata
 			next.Spec.Template.Image = pin
-		case o.err == nil:
-			o.err = fmt.Errorf("%s:%d: AzureMachinePool %s has no vmSize, so it is a patch; --with takes whole manifests, such as kustomize build prints",
-				next.Source.File, next.Source.Line, next.Metadata.Name)
+		default:
+			o.refusePatch(&next.Object, "vmSize")
 		}
 	})
 	k.MachinePools = laid(o, k.MachinePools, with.MachinePools, func(next, old *state.MachinePool) {
 		next.Spec.ProviderIDList, next.Status = old.Spec.ProviderIDList, old.Status
 		next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
+		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
 	})
 	k.Clusters = laid(o, k.Clusters, with.Clusters, func(next, old *state.Cluster) {
 		next.Spec.InfrastructureRef = cmp.Or(next.Spec.InfrastructureRef, old.Spec.InfrastructureRef)
 		next.Spec.ControlPlaneRef, next.Status = cmp.Or(next.Spec.ControlPlaneRef, old.Spec.ControlPlaneRef), old.Status
-		if next.Spec.Topology != old.Spec.Topology {
-			o.notes = append(o.notes, "The topology version of Cluster "+next.Metadata.Name+" changes. Cluster API then rolls its machines, which this plan does not follow.")
-		}
 	})
 	k.AzureClusters = laid(o, k.AzureClusters, with.AzureClusters, func(next, old *state.AzureCluster) {
 		// Where a cluster lives cannot change.
@@ -76,11 +73,31 @@ func (o *overlay) apply(k, with *state.Kubernetes) {
 		next.Spec, next.Status = old.Spec, old.Status
 		next.Spec.IdentityRef = identity
 	})
-	k.MachineDeployments = laid(o, k.MachineDeployments, with.MachineDeployments, nil)
-	k.ControlPlanes = laid(o, k.ControlPlanes, with.ControlPlanes, nil)
+	k.MachineDeployments = laid(o, k.MachineDeployments, with.MachineDeployments, func(next, _ *state.MachineDeployment) {
+		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
+	})
+	k.ControlPlanes = laid(o, k.ControlPlanes, with.ControlPlanes, func(next, _ *state.ControlPlane) {
+		o.needRef(&next.Object, cmp.Or(next.Spec.MachineTemplate.InfrastructureRef, next.Spec.MachineTemplate.Spec.InfrastructureRef))
+	})
 	k.AzureMachineTemplates = laid(o, k.AzureMachineTemplates, with.AzureMachineTemplates, nil)
 	k.ASOManaged = laid(o, k.ASOManaged, with.ASOManaged, nil)
 	k.Identities = laid(o, k.Identities, with.Identities, nil)
+}
+
+// refuse keeps the first reason why the manifests cannot be planned.
+func (o *overlay) refuse(manifest *state.Object, why string) {
+	o.err = cmp.Or(o.err, fmt.Errorf("%s:%d: %s %s", manifest.Source.File, manifest.Source.Line, finding.Name(manifest), why))
+}
+
+func (o *overlay) refusePatch(manifest *state.Object, lacks string) {
+	o.refuse(manifest, "has no "+lacks+", so it is a patch; --with takes whole manifests, such as kustomize build prints")
+}
+
+// needRef refuses a manifest that would cut its object off from its machines, and so out of the plan.
+func (o *overlay) needRef(manifest *state.Object, infrastructure state.Ref) {
+	if infrastructure.Name == "" {
+		o.refusePatch(manifest, "infrastructureRef")
+	}
 }
 
 func edited[T any](documents []*T, edit func(*T)) []*T {
@@ -109,6 +126,9 @@ func laid[T any, P interface {
 			result = append(result, next)
 			continue
 		}
+		if result[at] != observed[at] {
+			o.refuse(next.Head(), "is proposed twice, with and without its namespace; remove one")
+		}
 		if keep != nil {
 			keep(next, observed[at])
 		}
@@ -135,8 +155,8 @@ func (o *overlay) match(observed []*state.Object, manifest *state.Object) int {
 	case len(elsewhere) == 1:
 		o.notes = append(o.notes, fmt.Sprintf("%s names no namespace, and was taken for the one in %s.", finding.Name(manifest), observed[elsewhere[0]].Metadata.Namespace))
 		return elsewhere[0]
-	case len(elsewhere) > 1 && o.err == nil:
-		o.err = fmt.Errorf("%s:%d: %s names no namespace, and several have one of that name; choose with -n", manifest.Source.File, manifest.Source.Line, finding.Name(manifest))
+	case len(elsewhere) > 1:
+		o.refuse(manifest, "names no namespace, and several have one of that name; choose with -n")
 	}
 	return -1
 }

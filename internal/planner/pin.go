@@ -24,10 +24,15 @@ func (p *planner) offerPin(plan *poolPlan) {
 	pin := image.Pin(today, present)
 	// Only the Marketplace form can keep a purchase plan and still compare equal.
 	losesPlan := pin.Image.Marketplace == nil && (today.HasPlan || present != nil && image.HasPlan(*present))
-	// Where the version itself has moved on, a pin would hold the nodes back from it.
-	_, otherVersion := image.BuiltForOther(today.Reference, pool.ImageRequest().KubernetesVersion)
-	versionMoved := plan.observed.ImageRequest().KubernetesVersion != pool.ImageRequest().KubernetesVersion
-	if losesPlan || versionMoved || otherVersion && plan.cause == report.CausePending {
+	version := pool.ImageRequest().KubernetesVersion
+	if losesPlan || !sameVersion(plan.observed.ImageRequest().KubernetesVersion, version) {
+		return
+	}
+	// An image of another version is worth keeping only if the installed release chose it for this one.
+	if built, other := image.BuiltForOther(today.Reference, version); other && !image.Same(plan.today.wish.deployed, today) {
+		if plan.cause == report.CauseUpgrade {
+			plan.notes = append(plan.notes, fmt.Sprintf("No pin is offered: today's image is for Kubernetes %s, and would hold the pool back from %s.", built, version))
+		}
 		return
 	}
 	amp, pinned := *pool.AMP, *pool
@@ -59,7 +64,10 @@ func (p *planner) advisePin(d *finding.Draft, plan *poolPlan) {
 		return
 	}
 	step := "Pin today's image, and let that sync BEFORE upgrading. If Git owns the pool, commit it there."
-	if plan.cause != report.CauseUpgrade {
+	switch {
+	case plan.verdict == report.EndlessRoll && len(plan.outcome.Changes) == 0:
+		step = "Or name the same image in the spelling that CAPZ recognises."
+	case plan.cause != report.CauseUpgrade:
 		step = "If the change is not meant, keep today's image with this pin."
 	}
 	d.Do(step, finding.PinCommand(p.fleet, plan.pool, *plan.pin), "a pin stops following the Kubernetes version: change or remove it at the next version bump")

@@ -62,6 +62,8 @@ type poolPlan struct {
 	pool, observed *fleet.Pool
 	start          start
 	prediction
+	// today is what the installed release does if nothing is touched.
+	today prediction
 	cause report.Cause
 	pin   *report.Pin
 	// blocker is the finding about a look-up that blocks the pool.
@@ -89,6 +91,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 		p.Plans[plan.pool.Key()] = p.describe(plan)
 	}
 	p.planGroups()
+	p.checkTopologies()
 	p.checkAzureMachines()
 	if options.Upgrade && !options.SameRelease {
 		p.planPath(plans)
@@ -122,10 +125,14 @@ func (p *planner) planPool(pool, observed *fleet.Pool) *poolPlan {
 		plan.cause = report.CauseChange
 		return plan
 	}
+	plan.today = p.predictInstalled(plan.start, observed)
 	switch {
-	case p.predictInstalled(plan.start, observed).covers(plan.prediction):
+	case plan.today.covers(plan.prediction):
 		plan.cause = report.CausePending
 	case p.Proposed != nil && !p.predictTarget(plan.start, observed, p.Target).covers(plan.prediction):
+		plan.cause = report.CauseChange
+	case p.SameRelease && p.Proposed != nil && p.Gates != nil && plan.today.goal.SkipStale != plan.goal.SkipStale:
+		// With the release kept, new gates are part of the proposed change.
 		plan.cause = report.CauseChange
 	case p.SameRelease:
 		plan.cause = report.CausePending

@@ -26,9 +26,9 @@ type prediction struct {
 	remarks                         []string
 }
 
-// severity orders the decided verdicts, and within a roll its size.
+// severity orders the verdicts, and within a roll its size. A known roll outranks a doubt.
 func (a prediction) severity() int {
-	order := []report.Verdict{report.Unchanged, report.ModelOnly, report.Roll, report.EndlessRoll}
+	order := []report.Verdict{report.Unchanged, report.ModelOnly, report.Unknown, report.Roll, report.EndlessRoll}
 	rank := slices.Index(order, a.verdict) * (capz.MaxInstances + 2)
 	if a.verdict == report.Roll {
 		rank += a.outcome.Removed
@@ -45,6 +45,11 @@ func (a prediction) covers(b prediction) bool {
 		return a.verdict == b.verdict
 	}
 	return image.Same(a.wish.deployed, b.wish.deployed) && a.severity() >= b.severity()
+}
+
+// replaces reports whether nodes are replaced, once or for ever.
+func (a prediction) replaces() bool {
+	return a.verdict == report.Roll || a.verdict == report.EndlessRoll
 }
 
 // predictInstalled is what the running controller does if nothing is touched.
@@ -91,7 +96,7 @@ func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction
 		return worse
 	case gatesOpen:
 		return undecided(worse, p.unmodelled(side, release.TopicGates))
-	case other.severity() > worse.severity() || other.verdict == report.Unknown:
+	case other.severity() > worse.severity():
 		worse, other = other, worse
 	}
 	worse.remarks = append(worse.remarks, fmt.Sprintf(
@@ -110,7 +115,7 @@ func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStal
 	switch {
 	case !pool.HasAMP || !pool.HasMP:
 		return undecided(prediction{}, "the MachinePool and its AzureMachinePool were not both read")
-	case pool.Deleting():
+	case pool.Deleting() && side.Known:
 		result.verdict, result.remarks = report.Unchanged, []string{"The pool is being deleted, and CAPZ writes no model to it."}
 		return result
 	case w.rejected != "":

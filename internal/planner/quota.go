@@ -80,7 +80,7 @@ func (p *planner) addDemand(counters map[string]*counter, plan *poolPlan) {
 	pool := plan.pool
 	// Pending capacity and surge nodes that exist are in Azure's usage already.
 	nodes := plan.outcome.Peak - plan.start.set.Size()
-	if plan.verdict != report.Roll && plan.verdict != report.EndlessRoll || nodes <= 0 {
+	if !plan.replaces() || nodes <= 0 {
 		return
 	}
 	quota := p.ledger.Quota(pool.Account(), pool.Location())

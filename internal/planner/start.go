@@ -143,7 +143,7 @@ func (s *start) addMachines(f *fleet.Fleet) {
 		s.set.Add(capz.Cohort{Image: deployed, Count: 1, IDs: []string{i.ID}})
 		count++
 	}
-	total := count
+	total := count + machinesLeftOut(f, pool)
 	switch {
 	case s.basis == report.BasisAzure && pool.ScaleSet.SKU.Capacity != nil:
 		total = *pool.ScaleSet.SKU.Capacity
@@ -161,8 +161,22 @@ func (s *start) addMachines(f *fleet.Fleet) {
 	case total > count && (machinesFailed || f.HasAzure() && !pool.Manifest()):
 		s.blind = "neither its instances nor its machines were read"
 	case total > count && s.basis == report.BasisStatus:
-		s.assumed += " Its machines were not read, so a roll that is under way is not seen."
+		s.assumed += " Its machines were not all read, so a roll that is under way may not be seen."
 	}
+}
+
+// machinesLeftOut counts the machines that files lack, although the pool both lists and wants them.
+func machinesLeftOut(f *fleet.Fleet, pool *fleet.Pool) int {
+	if f.KindRead(state.KindAzureMachinePoolMachine, false) {
+		return 0
+	}
+	missing := min(len(pool.AMP.Spec.ProviderIDList), pool.Replicas())
+	for _, i := range pool.Instances {
+		if i.AMPM != nil {
+			missing--
+		}
+	}
+	return max(missing, 0)
 }
 
 // byAge orders instances as CAPZ's delete policy does: by their machines' creation, oldest first.

@@ -98,7 +98,8 @@ func namesNewImage(plan *poolPlan) bool {
 	if plan.pool.AMP.Spec.Template.Image == nil {
 		return !sameVersion(plan.observed.ImageRequest().KubernetesVersion, plan.pool.ImageRequest().KubernetesVersion)
 	}
-	return !image.Equivalent(plan.start.set.Model.Image.Reference, plan.wish.deployed.Reference)
+	return !reflect.DeepEqual(plan.observed.AMP.Spec.Template.Image, plan.pool.AMP.Spec.Template.Image) &&
+		!image.Equivalent(plan.start.set.Model.Image.Reference, plan.wish.deployed.Reference)
 }
 
 func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
@@ -106,11 +107,17 @@ func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == string
 func (p *planner) endless(plan *poolPlan) *finding.Draft {
 	d := p.Add(finding.RollEndless, report.Error, "nodes are replaced without end").OnPool(plan.pool).
 		Then(report.DoesNotHeal, "CAPZ goes on creating and deleting machines until the spec changes.")
-	if plan.goal.SkipStale {
-		return d.Do("Let the old machines go first.", finding.Patch(p.fleet, &plan.pool.AMP.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
+	// The budget and the delete policy can each keep it going, so the second is tried with the first gone.
+	calm := plan.goal
+	if !calm.SkipStale && calm.MaxUnavailable > 0 {
+		d.StopChurn(p.fleet, plan.pool, calm.MaxSurge)
+		calm.MaxSurge, calm.MaxUnavailable = max(calm.MaxSurge, 1), 0
+	}
+	if capz.Replay(plan.start.set, calm).Endless {
+		d.Do("Let the old machines go first.", finding.Patch(p.fleet, &plan.pool.AMP.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
 			"the pool then rolls once, completely")
 	}
-	return d.StopChurn(p.fleet, plan.pool, plan.goal.MaxSurge)
+	return d
 }
 
 func sawModel(d *finding.Draft, plan *poolPlan) {

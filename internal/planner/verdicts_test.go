@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -176,4 +177,57 @@ func TestNoPinDropsAPurchasePlanOrHoldsAVersionBack(t *testing.T) {
 	}
 	p := planOf(t, planTo(t, testfleet.Case(t, "explicit-shared-unavailable-1"), "v1.26.0"), "mp0")
 	wantText(t, asJSON(t, p.Pin), `"sharedGallery":null`, `"computeGallery":{`)
+}
+
+func TestAnUpgradesPinDoesNotHoldAVersionBack(t *testing.T) {
+	st := testfleet.Case(t, "linux-default-1-30-4")
+	st.Kubernetes.MachinePools[0].Spec.Template.Spec.Version = "v1.31.1"
+	p := wantPlan(t, planTo(t, st, "v1.18.0"), "mp0", "roll upgrade 3")
+	if wantText(t, strings.Join(p.Notes, " "), "hold the pool back from v1.31.1"); p.Pin != nil {
+		t.Errorf("offered %s", asJSON(t, p.Pin))
+	}
+	// Here the installed release itself chose a build of 1.28.12.
+	if planOf(t, planTo(t, testfleet.Case(t, "linux-default-1-28-1"), "v1.18.0"), "mp0").Pin == nil {
+		t.Error("no pin for the image that the installed release keeps")
+	}
+}
+
+func TestTheRemediesOfAnEndlessRollEndIt(t *testing.T) {
+	for _, c := range []struct {
+		surge, unavailable int32
+		policy             string
+	}{{1, 0, "Newest"}, {1, 1, "Newest"}, {0, 1, "Newest"}, {1, 1, "Oldest"}} {
+		st := testfleet.Case(t, "explicit-shared")
+		amp, _ := onlyPool(st)
+		amp.Spec.Template.Image.SharedGallery.Version = "9.9.9"
+		amp.Spec.Strategy.RollingUpdate = &state.RollingUpdate{MaxSurge: new(intstr.FromInt32(c.surge)), MaxUnavailable: new(intstr.FromInt32(c.unavailable)), DeletePolicy: c.policy}
+		for _, remedy := range wantFindings(t, planTo(t, st, "v1.18.0"), finding.RollEndless, "error mp0")[0].Remedy {
+			if _, patch, _ := strings.Cut(remedy.Command, "-p '"); strings.Contains(patch, "strategy") {
+				if err := json.Unmarshal([]byte(strings.TrimSuffix(patch, "'")), amp); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		wantPlan(t, planTo(t, st, "v1.18.0"), "mp0", "roll pending 3")
+	}
+}
+
+func TestMachinesLeftOutOfFilesStillRoll(t *testing.T) {
+	st := testfleet.Case(t, "linux-default-1-30-4").WithoutAzure()
+	st.Kubernetes.AzureMachinePoolMachines = st.Kubernetes.AzureMachinePoolMachines[:1]
+	wantPlan(t, planTo(t, st, "v1.18.0"), "mp0", "roll upgrade 3")
+}
+
+func TestAGateThatLeavesDoubtDoesNotHideARoll(t *testing.T) {
+	st := testfleet.Case(t, "strategy-r3-surge-0-unavailable-1")
+	add(t, st, controller)
+	st.Azure.VMs = nil
+	wantPlan(t, planTo(t, st, "v1.26.0"), "mp0", "roll upgrade 3")
+}
+
+func TestAnUnknownTargetDecidesNothingForAPoolOnItsWayOut(t *testing.T) {
+	st := testfleet.Case(t, "explicit-marketplace")
+	st.Kubernetes.AzureMachinePools[0].Metadata.DeletionTimestamp = st.ObservedAt
+	wantPlan(t, planTo(t, st, "v1.26.0"), "mp0", "unchanged 0")
+	wantPlan(t, planTo(t, st, "v1.99.0"), "mp0", "unknown")
 }

@@ -19,6 +19,7 @@ import (
 // snapshot's prediction. The result is by the pool's key, and has the pools of both.
 func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) map[string]*report.Verification {
 	p := newPlanner(now, ledger, list, options)
+	earlier := newPlanner(before, ledger, list, options)
 	predicted := map[string]state.PredictedPool{}
 	if prediction := before.State.Prediction; prediction != nil {
 		for _, pool := range prediction.Pools {
@@ -42,12 +43,14 @@ func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, 
 			v.Outcome, v.Reason = report.PoolRemoved, "the pool no longer exists"
 		case pool == nil:
 			p.undecided(v, was, "the pool is not in what was read now")
-		case !instancesKnown(was):
-			p.undecided(v, pool, "the snapshot lacks its instances")
-		case !instancesKnown(pool):
-			p.undecided(v, pool, "its instances were not read now")
+		case !instancesKnown(before, was):
+			p.undecided(v, pool, "the snapshot lacks some of its objects or instances")
+		case !instancesKnown(now, pool):
+			p.undecided(v, pool, "some of its objects or instances were not read now")
+		case pool.Gone && !was.Gone && !pool.Deleting():
+			p.undecided(v, pool, "its scale set no longer exists; capz-doctor inspect says more")
 		default:
-			p.verifyPool(v, was, pool)
+			p.verifyPool(v, earlier.startOf(was), pool)
 		}
 	}
 	return results
@@ -58,20 +61,30 @@ func (p *planner) undecided(v *report.Verification, pool *fleet.Pool, why string
 	p.ledger.PoolGap(pool, report.GapVerdict, "verification", why)
 }
 
-func instancesKnown(pool *fleet.Pool) bool {
-	return pool.HasAMP && (pool.Listing == fleet.Complete || pool.AMPMsRead)
+func instancesKnown(f *fleet.Fleet, pool *fleet.Pool) bool {
+	paired := pool.HasAMP && (pool.HasMP || pool.Deleting())
+	return paired && (pool.Listing == fleet.Complete || pool.AMPMsRead && machinesLeftOut(f, pool) == 0)
 }
 
-func (p *planner) verifyPool(v *report.Verification, was, pool *fleet.Pool) {
-	moves := compareInstances(was, pool)
+func (p *planner) verifyPool(v *report.Verification, earlier start, pool *fleet.Pool) {
+	was, next := earlier.pool, p.predictInstalled(p.startOf(pool), pool)
+	open := next.verdict == report.Unknown || next.verdict == report.Blocked
+	written := !open && !next.changesOpen && len(next.outcome.Changes) == 0
+	var ruled *capz.Outcome
+	if written && earlier.unknown+earlier.blind == "" && earlier.set.Size() <= capz.MaxInstances {
+		ruled = new(capz.Replay(earlier.set, next.goal))
+	}
+	moves := compareInstances(was, pool, ruled)
 	v.Replaced, v.ScaledIn, v.Evicted, v.Repaired, v.Added = moves.replaced, moves.scaledIn, moves.evicted, moves.repaired, moves.added
 	v.NodesReplaced = new(len(moves.replaced))
 	replaced := words.Count(len(moves.replaced), "node")
 
-	next := p.predictInstalled(p.startOf(pool), pool)
-	due := next.verdict == report.Roll || next.verdict == report.EndlessRoll
-	underWay := due && (moves.modelChanged || len(moves.replaced) > 0)
 	expected := v.Verdict == report.Roll || v.Verdict == report.EndlessRoll
+	lost := len(moves.replaced) + len(moves.scaledIn) + len(moves.evicted) + len(moves.repaired)
+	short := expected && v.NodesPredicted != nil && lost < *v.NodesPredicted
+	// Once a new size or zone is written, the rest of its roll looks like a plain scale-down.
+	due := next.replaces() || short && moves.modelChanged && !open && next.outcome.Removed > 0
+	underWay := due && (moves.modelChanged || len(moves.replaced) > 0 || expected && written)
 	tooMany := expected && v.NodesPredicted != nil && len(moves.replaced) > *v.NodesPredicted
 	switch {
 	case v.Verdict == report.Unknown:
@@ -90,10 +103,18 @@ func (p *planner) verifyPool(v *report.Verification, was, pool *fleet.Pool) {
 		v.Outcome, v.Reason = report.UnderWay, "the roll is still under way: "+replaced+" replaced so far"
 	case expected && len(moves.replaced) == 0 && !moves.modelChanged:
 		v.Outcome, v.Reason = report.NotStarted, "a roll was predicted, and the model has not changed"
-	case expected && v.NodesPredicted != nil && len(moves.replaced)+len(moves.scaledIn)+len(moves.evicted) < *v.NodesPredicted:
+	case open && (short || expected && v.NodesPredicted == nil):
+		p.undecided(v, pool, replaced+" replaced, and whether the roll goes on is not known: "+next.why)
+	case short:
 		v.Outcome, v.Reason = report.FewerReplaced, fmt.Sprintf("%s replaced of %d predicted, and nothing more is due", replaced, *v.NodesPredicted)
 	default:
 		v.Outcome, v.Reason = report.AsPredicted, replaced+" replaced"
+		if due {
+			v.Reason += ", but a roll is due"
+			p.Add(finding.RollPending, report.Warning, "no node was replaced yet, but a roll is due that the snapshot does not predict").OnPool(pool).
+				Then(report.Heals, "CAPZ replaces the nodes as soon as nothing holds the pool.").
+				Advise("See why, and how to avoid it, with capz-doctor plan-upgrade --to %s.", cmp.Or(p.Installed.Name, "the installed release"))
+		}
 	}
 	if holds := p.heldBy(pool); due && len(holds) > 0 {
 		v.Reason += "; it waits for " + strings.Join(holds, " and ")

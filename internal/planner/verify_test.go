@@ -1,6 +1,8 @@
 package planner_test
 
 import (
+	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,5 +129,114 @@ func TestVerifyConcludesNothingFromUnreadInstances(t *testing.T) {
 	r, results := verify(t, stow(t, testfleet.Case(t, "explicit-marketplace"), ""), after)
 	if v := results["mp0"]; v.Outcome != report.Undecided || v.NodesReplaced != nil || len(r.Gaps) == 0 {
 		t.Errorf("got %s", asJSON(t, r))
+	}
+}
+
+// keepInstances leaves a one-pool State with these instances. An ID that it lacks is a copy of its last VM, with no machine yet.
+func keepInstances(st *state.State, ids ...string) {
+	k, model := &st.Kubernetes, *st.Azure.VMs[len(st.Azure.VMs)-1]
+	gone := func(id string) bool { return !slices.Contains(ids, path.Base(id)) }
+	st.Azure.VMs = slices.DeleteFunc(st.Azure.VMs, func(vm *state.VM) bool { return gone(vm.ID) })
+	k.AzureMachinePoolMachines = slices.DeleteFunc(k.AzureMachinePoolMachines, func(m *state.AzureMachinePoolMachine) bool { return gone(m.Spec.ProviderID) })
+	k.Machines = slices.DeleteFunc(k.Machines, func(m *state.Machine) bool { return gone(m.Spec.ProviderID) })
+	for _, id := range ids[len(st.Azure.VMs):] {
+		fresh := model
+		fresh.ID = path.Dir(model.ID) + "/" + id
+		fresh.Properties.StorageProfile.Image = st.Azure.ScaleSets[0].Properties.Profile.StorageProfile.Image
+		st.Azure.VMs = append(st.Azure.VMs, &fresh)
+	}
+	st.Azure.ScaleSets[0].SKU.Capacity = new(len(ids))
+}
+
+func wantVerification(t *testing.T, v *report.Verification, want string) {
+	t.Helper()
+	if got := fmt.Sprintf("%s replaced %v evicted %v repaired %v scaled in %v", v.Outcome, v.Replaced, v.Evicted, v.Repaired, v.ScaledIn); got != want {
+		t.Errorf("got %q (%s), want %q", got, v.Reason, want)
+	}
+}
+
+func TestVerifyCreditsAPartialRollWithOnlyWhatItTakes(t *testing.T) {
+	spot := func(st *state.State) {
+		st.Kubernetes.AzureMachinePools[0].Spec.Template.SpotVMOptions = &state.SpotOptions{}
+	}
+	failed := func(st *state.State) { st.Azure.VMs[0].Properties.ProvisioningState = "Failed" }
+	same := func(*state.State) {}
+	for _, c := range []struct {
+		name string
+		edit func(*state.State)
+		left []string
+		want string
+	}{
+		{"size-changed-surge-0", spot, []string{"0", "2", "3"}, "as-predicted replaced [] evicted [1] repaired [] scaled in []"},
+		{"size-changed", spot, []string{"1", "3", "4"}, "as-predicted replaced [0] evicted [2] repaired [] scaled in []"},
+		{"size-changed", failed, []string{"2", "3", "4"}, "as-predicted replaced [1] evicted [] repaired [0] scaled in []"},
+		{"size-changed", same, []string{"2", "3", "4"}, "unexpected replaced [0 1] evicted [] repaired [] scaled in []"},
+		{"size-changed", same, []string{"0", "1", "2", "3"}, "under-way replaced [] evicted [] repaired [] scaled in []"},
+	} {
+		before, after := testfleet.Case(t, c.name), testfleet.Case(t, c.name)
+		c.edit(before)
+		c.edit(after)
+		after.Azure.ScaleSets[0].SKU.Name = after.Kubernetes.AzureMachinePools[0].Spec.Template.VMSize
+		keepInstances(after, c.left...)
+		_, results := verify(t, stow(t, before, "v1.18.0"), after)
+		wantVerification(t, results["mp0"], c.want)
+	}
+}
+
+func TestVerifyAgainstASnapshotOfARollUnderWay(t *testing.T) {
+	midRoll := func() *state.State {
+		st := testfleet.Case(t, "mid-roll-surged")
+		st.Azure.VMs[0].Properties.ProvisioningState = "Deleting"
+		return st
+	}
+	done := testfleet.Case(t, "mid-roll-surged")
+	keepInstances(done, "3", "4", "5")
+	_, results := verify(t, stow(t, midRoll(), "v1.18.0"), done)
+	wantVerification(t, results["mp0"], "as-predicted replaced [1 2] evicted [] repaired [] scaled in []")
+
+	_, results = verify(t, stow(t, midRoll(), "v1.18.0"), midRoll())
+	wantVerification(t, results["mp0"], "under-way replaced [] evicted [] repaired [] scaled in []")
+}
+
+func TestNothingMovesBetweenTwoReadsOfOneState(t *testing.T) {
+	for name := range testfleet.Expectations(t) {
+		_, results := verify(t, stow(t, testfleet.Capture(t, name), ""), testfleet.Capture(t, name))
+		for _, v := range results {
+			wantVerification(t, v, "as-predicted replaced [] evicted [] repaired [] scaled in []")
+		}
+	}
+}
+
+func TestVerifyWarnsOfAnUnpredictedRollThatHasNotBegun(t *testing.T) {
+	before, after := stow(t, testfleet.Case(t, "linux-default-1-30-4"), ""), testfleet.Case(t, "linux-default-1-30-4")
+	r, _ := verify(t, before, after)
+	wantFindings(t, r, finding.RollPending)
+	install(after, "v1.18.0")
+	r, _ = verify(t, before, after)
+	wantFindings(t, r, finding.RollPending, "warning mp0")
+	wantFindings(t, r, finding.UnexpectedRoll)
+}
+
+func TestVerifyConcludesNothingFromWhatIsLeftOut(t *testing.T) {
+	for name, lose := range map[string]func(*state.State){
+		"the MachinePool": func(st *state.State) { st.Kubernetes.MachinePools = nil },
+		"one machine": func(st *state.State) {
+			st.Azure, st.Kubernetes.AzureMachinePoolMachines = state.Azure{}, st.Kubernetes.AzureMachinePoolMachines[1:]
+		},
+		"the scale set": func(st *state.State) {
+			st.Reads = append(st.Reads, state.Read{Subject: state.ReadScaleSet, Key: state.Key(st.Azure.ScaleSets[0].ID), Outcome: state.Absent})
+			st.Azure = state.Azure{}
+		},
+		"the images of a half-finished roll": func(st *state.State) {
+			keepInstances(st, "2", "3", "4")
+			st.Azure.ScaleSets[0].Properties.Profile.StorageProfile.Image = report.Image{}
+		},
+	} {
+		after := testfleet.Case(t, "explicit-marketplace-changed")
+		lose(after)
+		r, results := verify(t, stow(t, testfleet.Case(t, "explicit-marketplace-changed"), "v1.18.0"), after)
+		if results["mp0"].Outcome != report.Undecided || len(r.Gaps) == 0 {
+			t.Errorf("%s: got %s", name, asJSON(t, results["mp0"]))
+		}
 	}
 }
