@@ -116,6 +116,8 @@ func (a *analyser) note(format string, args ...any) {
 func (a *analyser) describeFleet() {
 	f, st := a.fleet, a.fleet.State
 	input := report.Input{Origin: string(st.Origin), TimeSource: string(st.TimeSource), Read: []string{"Kubernetes"}}
+	scope := st.Scope.Within(a.Scope)
+	input.Namespace, input.ClusterName, input.Selector = scope.Namespace, scope.Cluster, scope.Selector
 	if f.Live() {
 		input.Context = st.Context
 	}

@@ -58,6 +58,8 @@ func TestRemovingAPinRolls(t *testing.T) {
 			t.Error("planning changed the observed state")
 		}
 	}
+	custom := plan(t, testfleet.Capture(t, "upgrade-before"), with(manifests(t, "pool-gallery", "v1.30.5", ""), ""))
+	wantText(t, strings.Join(wantPlan(t, custom, "pool-gallery", "roll change 3").Notes, " "), "If none is listed")
 	// The running controller's cached listing is not known for a default that it has not had to resolve.
 	wantPlan(t, plan(t, testfleet.Capture(t, "upgrade-before"), with(unpinned, "")), "pool-pinned", "unknown")
 }

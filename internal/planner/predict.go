@@ -76,7 +76,7 @@ func (p *planner) installedSkip(rel release.Release) bool {
 func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction {
 	w := p.listed(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), pool.Account(), pool.Location())
 	if p.SameRelease && side.Known {
-		w = remembered(w, s, pool)
+		w = unpinned(remembered(w, s, pool), s, pool)
 	}
 	gate, has := side.Release.Gates[release.SkipModelGate]
 	gatesOpen := side.Release.Gates == nil
@@ -112,6 +112,9 @@ func undecided(from prediction, why string) prediction {
 
 func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStale bool) prediction {
 	result := prediction{wish: w, changesOpen: true}
+	if w.unknown == "" && w.choice.ListingPrefix != "" {
+		result.remarks = []string{"The new image's build comes from the Marketplace listing, which was not read. If none is listed, the pool is blocked instead."}
+	}
 	switch {
 	case !pool.HasAMP || !pool.HasMP:
 		return undecided(prediction{}, "the MachinePool and its AzureMachinePool were not both read")
@@ -121,7 +124,7 @@ func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStal
 	case w.rejected != "":
 		result.verdict, result.why = report.Blocked, w.rejected
 		return result
-	case w.choice.ListingPrefix != "" && !s.uncreated && s.unknown == "" && !w.choice.CouldBe(s.set.Model.Image.Reference) && s.open.Rule != w.choice.Rule:
+	case w.unknown != "" && w.choice.ListingPrefix != "" && !s.uncreated && s.unknown == "" && !w.choice.CouldBe(s.set.Model.Image.Reference) && s.open.Rule != w.choice.Rule:
 		return undecided(result, w.unknown+"; no listing gives today's image, so the model changes, or the pool is blocked if no build is listed")
 	case cmp.Or(w.unknown, s.unknown) != "":
 		return undecided(result, cmp.Or(w.unknown, s.unknown))

@@ -89,6 +89,15 @@ func remembered(w wish, s start, pool *fleet.Pool) wish {
 	return w
 }
 
+// unpinned decides a removed pin without the listing, where no listed build could be today's image.
+func unpinned(w wish, s start, pool *fleet.Pool) wish {
+	removed := s.pool != nil && s.pool.AMP.Spec.Template.Image != nil && s.pool.ImageRequest() == pool.ImageRequest()
+	if removed && w.choice.ListingPrefix != "" && !w.choice.CouldBe(s.set.Model.Image.Reference) {
+		w.unknown = ""
+	}
+	return w
+}
+
 // unmodelled says which of a release's logic is not known, and notes that a conclusion needed it.
 func (p *planner) unmodelled(side Side, topics ...release.Topic) string {
 	if !side.Known {

@@ -80,11 +80,14 @@ func headlines(r *report.Report) []string {
 }
 
 func inspectHeadline(r *report.Report) string {
-	pools, elsewhere := map[string]bool{}, 0
+	listed, pools, elsewhere := map[string]bool{}, map[string]bool{}, 0
+	for _, pool := range r.Pools {
+		listed[poolPath(pool)] = true
+	}
 	for _, f := range shown(r, false, report.AnalysisInspect) {
 		switch {
 		case f.Severity == report.Info || f.Waived:
-		case f.Pool != "":
+		case listed[subject(f)]:
 			pools[subject(f)] = true
 		default:
 			elsewhere++
@@ -233,6 +236,9 @@ func verifyHeadline(r *report.Report) string {
 		predicted += value(pool.Verification.NodesPredicted)
 	}
 	word := "AS PREDICTED"
+	if len(shown(r, false, report.AnalysisVerify)) > 0 {
+		word = "AS PREDICTED SO FAR, BUT A ROLL IS DUE"
+	}
 	for _, o := range []report.Outcome{report.FewerReplaced, report.NotStarted, report.UnderWay, report.Unpredicted, report.Undecided, report.Unexpected} {
 		if outcomes[o] > 0 {
 			word = fmt.Sprintf("%s in %d of %s", strings.ToUpper(strings.ReplaceAll(string(o), "-", " ")), outcomes[o], words.Count(len(r.Pools), "pool"))

@@ -24,6 +24,11 @@ func (p *page) runbook() {
 	}
 	own := func(words ...string) shell.Command {
 		command := shell.New("capz-doctor").With(words...)
+		for _, flag := range [][2]string{{"-n", r.Input.Namespace}, {"--cluster-name", r.Input.ClusterName}, {"-l", r.Input.Selector}} {
+			if flag[1] != "" {
+				command = command.With(flag[:]...)
+			}
+		}
 		if r.Input.Context != "" {
 			return command.With("--context", r.Input.Context)
 		}
@@ -47,7 +52,7 @@ func (p *page) runbook() {
 		p.code(pins...)
 	}
 	p.heading(3, "Check the fleet, and record the prediction")
-	p.paragraph("Give snapshot the same scope and planning flags as this plan had.")
+	p.paragraph("Give snapshot the same planning flags as this plan had.")
 	snapshot := own("snapshot", "--output-file", "before.json.gz", "--to", r.Provider.Target)
 	if r.Provider.Assumed != "" {
 		snapshot = snapshot.With("--assume-release", r.Provider.Assumed)
@@ -70,6 +75,8 @@ func (p *page) runbook() {
 		p.code(hop.Command)
 	}
 	switch {
+	case r.Provider.Change != "" && len(r.Path) > 0:
+		p.paragraph("For " + r.Provider.Change + ", the hops assume this order: AzureMachinePools before the first, and MachinePools after the last.")
 	case r.Provider.Change != "":
 		p.paragraph("Apply " + r.Provider.Change + ".")
 	case len(r.Path) == 0:

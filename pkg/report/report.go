@@ -44,6 +44,10 @@ type Input struct {
 	// Origin is live, files or demo. A snapshot keeps the origin that it was taken from.
 	Origin  string `json:"origin"`
 	Context string `json:"context,omitempty"`
+	// Namespace, ClusterName and Selector are the scope, where it was narrowed.
+	Namespace   string `json:"namespace,omitempty"`
+	ClusterName string `json:"clusterName,omitempty"`
+	Selector    string `json:"selector,omitempty"`
 	// TimeSource says where ObservedAt came from: clock, files, snapshot, flag or demo.
 	TimeSource string `json:"timeSource"`
 	// Read holds those of Kubernetes, Azure and Nodes from which something was read.
