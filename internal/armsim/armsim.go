@@ -5,6 +5,7 @@ package armsim
 
 import (
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"io"
 	"log"
@@ -85,6 +86,11 @@ func Start(tb testing.TB, options Options) *Server {
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	// Clients that give up mid-handshake are part of the tests.
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
+	own, err := certificate()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	s.http.TLS = &tls.Config{Certificates: []tls.Certificate{own}}
 	s.http.StartTLS()
 	s.URL = s.http.URL
 	tb.Cleanup(func() {

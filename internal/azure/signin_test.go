@@ -133,10 +133,10 @@ func TestSourceThatIsNotThere(t *testing.T) {
 }
 
 // stubAuthority serves Entra's two endpoints, and returns how each token was asked for.
-func stubAuthority(t *testing.T) func() []string {
+func stubAuthority(t *testing.T, sim *armsim.Server) func() []string {
 	var mu sync.Mutex
 	var grants []string
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		tenant := strings.Split(req.URL.Path, "/")[1]
 		if base := "https://" + req.Host + "/" + tenant; req.Method == http.MethodGet {
 			fmt.Fprintf(w, `{"token_endpoint":%q,"authorization_endpoint":%q,"issuer":%q}`, base+"/oauth2/v2.0/token", base+"/oauth2/v2.0/authorize", base+"/v2.0")
@@ -152,6 +152,8 @@ func stubAuthority(t *testing.T) func() []string {
 		}
 		fmt.Fprintf(w, `{"access_token":%q,"expires_in":3600,"token_type":"Bearer"}`, armsim.Token)
 	}))
+	server.TLS = sim.TLS()
+	server.StartTLS()
 	t.Cleanup(server.Close)
 	t.Setenv("AZURE_AUTHORITY_HOST", server.URL)
 	return func() []string {
@@ -175,7 +177,7 @@ func TestAutoPrefersEnvThenWorkloadIdentity(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			sim, az := signInWorld(t, armsim.AzOptions{})
-			grants := stubAuthority(t)
+			grants := stubAuthority(t, sim)
 			file := filepath.Join(t.TempDir(), "token")
 			if err := os.WriteFile(file, []byte("assertion"), 0o600); err != nil {
 				t.Fatal(err)

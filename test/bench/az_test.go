@@ -44,7 +44,9 @@ type realAz struct {
 
 func startAz(b *testing.B, arm *armsim.Server) *realAz {
 	az := &realAz{b: b, program: tool(b, "az", "install the Azure CLI (Debian: apt install azure-cli)"), dir: b.TempDir()}
-	authority := httptest.NewTLSServer(http.HandlerFunc(serveAuthority))
+	authority := httptest.NewUnstartedServer(http.HandlerFunc(serveAuthority))
+	authority.TLS = arm.TLS()
+	authority.StartTLS()
 	b.Cleanup(authority.Close)
 	// Whatever az might send to another host ends here.
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -64,7 +66,6 @@ func startAz(b *testing.B, arm *armsim.Server) *realAz {
 		"tenantId": %[2]q, "environmentName": "loopback", "user": {"name": "bench", "type": "servicePrincipal"}}]}`, fleetgen.Subscription, fleetgen.Tenant))
 	az.write("service_principal_entries.json", fmt.Sprintf(`[{"tenant": %q, "client_id": "bench", "client_secret": "stub"}]`, fleetgen.Tenant))
 
-	// Every httptest server has the same certificate.
 	certificate := arm.CertFile()
 	az.env = []string{
 		"AZURE_CONFIG_DIR=" + az.dir, "REQUESTS_CA_BUNDLE=" + certificate, "SSL_CERT_FILE=" + certificate,

@@ -92,9 +92,14 @@ func TestTheWholeReadFindsTheIncidents(t *testing.T) {
 
 func TestALastingFaultIsAGapAndNoFalseFinding(t *testing.T) {
 	t.Parallel()
-	w, other := serve(t, incidents(t), armsim.Options{PageSize: 1}), armsim.Start(t, armsim.Options{})
-	whole := w.complete(t)
+	fleet, other := incidents(t), armsim.Start(t, armsim.Options{})
 	for _, r := range reads {
+		var options armsim.Options
+		if r.paged {
+			options.PageSize = 1
+		}
+		w := serve(t, fleet, options)
+		whole := w.complete(t)
 		for _, f := range faults(w.arm.URL, other.URL) {
 			if f.ofPages && !r.paged {
 				continue
