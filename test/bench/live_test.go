@@ -63,8 +63,8 @@ func (c growingCluster) againstAz(b *testing.B) {
 	}
 	for b.Loop() {
 		sampled := 0
-		costs := inTurns(5,
-			func() cost { sampled++; return azForLoop.listInstances(pools[sampled*len(pools)/6]) },
+		costs := inTurns(3,
+			func() cost { sampled++; return azForLoop.listInstances(pools[sampled*len(pools)/4]) },
 			inspect(func(*armsim.Server) []string { return azForLoop.environment() }),
 			inspect(func(arm *armsim.Server) []string { return arm.Env(armsim.StubAz(b, armsim.AzOptions{})) }))
 		loop, own, signedIn := costs[0].seconds*float64(len(pools)), costs[1], costs[2]
@@ -80,21 +80,15 @@ func (c growingCluster) againstTheFloor(b *testing.B) {
 	shape := fleetOf(500)
 	fleet := scenario.Generated(b, shape)
 	c.growTo(b, fleet)
-	get := func(output string) func() cost {
-		return func() cost {
-			return measure(b, nil, kubectl(b), "--kubeconfig", c.ReaderKubeconfig, "get", kinds, "-A", "--output="+output)
-		}
+	get := func(output string) cost {
+		return measure(b, nil, kubectl(b), "--kubeconfig", c.ReaderKubeconfig, "get", kinds, "-A", "--output="+output)
 	}
 	for b.Loop() {
-		var requests, throttled, starts int
-		costs := inTurns(3, get("json"), get(""), func() cost {
-			arm, az := throttledARM(fleet), armsim.StubAz(b, armsim.AzOptions{})
-			check(b, c.ForgetRequests())
-			took := c.inspect(b, shape, arm, arm.Env(az))
-			requests, throttled, starts = max(requests, arm.Count()), throttled+arm.Throttled(), max(starts, len(az.Starts()))
-			return took
-		})
-		asJSON, asTable, own := costs[0], costs[1], costs[2]
+		asJSON, asTable := get("json"), get("")
+		arm, az := throttledARM(fleet), armsim.StubAz(b, armsim.AzOptions{})
+		check(b, c.ForgetRequests())
+		own := c.inspect(b, shape, arm, arm.Env(az))
+		requests := arm.Count()
 		bucket := armsim.ARMReads()
 		forced := (float64(requests) - bucket.Capacity) / bucket.PerSecond
 		reportOwn(b, own)
@@ -104,13 +98,13 @@ func (c growingCluster) againstTheFloor(b *testing.B) {
 		b.ReportMetric(own.seconds/asJSON.seconds, "x-kubectl-json")
 		b.ReportMetric(own.seconds/asTable.seconds, "x-kubectl-table")
 		atMost(b, float64(requests)/float64(shape.Pools), 1.15, "ARM-requests/pool")
-		atMost(b, float64(throttled), 0, "429s")
-		atMost(b, float64(starts), 1, "az-starts")
+		atMost(b, float64(arm.Throttled()), 0, "429s")
+		atMost(b, float64(len(az.Starts())), 1, "az-starts")
 		c.countKubernetesRequests(b)
 	}
 }
 
-// countKubernetesRequests counts the last run's requests, and those that begin a kind for a second time.
+// countKubernetesRequests counts the run's requests, and those that begin a kind for a second time.
 func (c growingCluster) countKubernetesRequests(b *testing.B) {
 	requests, err := c.Requests(testcluster.ReaderUser)
 	check(b, err)

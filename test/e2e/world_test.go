@@ -49,7 +49,7 @@ func serve(t *testing.T, fleet *scenario.Fleet) *world {
 	if slices.ContainsFunc(fleet.Objects, func(object []byte) bool { return fleet.HeadOf(object).APIVersion == "cluster.x-k8s.io/v1beta1" }) {
 		w.management, w.workload = w.workload, w.management
 	}
-	w.arm = fleet.Serve(armsim.Options{PageSize: 2, TerseListViews: true})
+	w.arm = fleet.Serve(armsim.Options{PageSize: 2})
 	var role armsim.Role
 	check(t, json.Unmarshal(readFile(t, testcluster.ProjectFile("deploy/azure-role.json")), &role))
 	w.arm.SetRole(role)
