@@ -146,7 +146,7 @@ func testWithoutDiscovery(t *testing.T, c *testcluster.Cluster) {
 	reader, err := NewReader(Options{Kubeconfig: c.ReaderKubeconfig})
 	check(t, err)
 	st := &state.State{}
-	for _, result := range reader.readKinds(t.Context(), nil) {
+	for _, result := range reader.readKinds(t.Context(), nil, &Preview{}) {
 		result.addTo(st)
 	}
 	wantRead(t, st, state.KindMachine, state.OK)

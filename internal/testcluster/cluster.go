@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // The Cluster API versions that a Cluster can serve.
@@ -68,6 +70,8 @@ func Start(clusterAPIVersion string) (*Cluster, error) {
 	if assets == "" {
 		return nil, errors.New("KUBEBUILDER_ASSETS is not set: set it to the folder that hack/envtest-assets.sh prints")
 	}
+	// Without a logger, controller-runtime prints a stack trace after 30 seconds.
+	log.SetLogger(logr.Discard())
 	definitions, err := managementCRDs(clusterAPIVersion)
 	if err != nil {
 		return nil, err

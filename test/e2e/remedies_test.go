@@ -65,11 +65,12 @@ func remedyCases(t *testing.T, v1beta1 bool) map[string]remedyCase {
 				Patch("Machine/main-2-1", deleting).Patch("Machine/main-2-1", held("VolumeDetachSucceeded")).
 				Patch("AzureMachinePool/main-3", `status: {conditions: [{type: ScaleSetRunning, status: "False", reason: Failed, `+longAgo+`,
   message: "ClientSecretCredential authentication failed: AADSTS7000222: The provided client secret keys are expired."}]}`).
+				Patch("Machine/main-0-1", `metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes"}}`).
 				Patch("AzureMachinePool/main-4", `metadata: {annotations: {cluster.x-k8s.io/paused: ""}}`),
 			args: []string{"--workload-context", "main=" + workloadContext},
 			prints: map[string]string{
 				"delete machine": "", `"finalizers":null`: "", "get pods -A": "", "get poddisruptionbudgets": "", "get volumeattachments": "",
-				"get azureclusteridentity": "", "cluster.x-k8s.io/paused-": "reconcile-paused",
+				"get azureclusteridentity": "", "cluster.x-k8s.io/paused-": "reconcile-paused", "delete-machine-": "delete-request-pending",
 			},
 		},
 		"nodes": {
