@@ -30,6 +30,14 @@ type listing struct {
 	begun func()
 }
 
+// fromCache reports whether the API server's watch cache may answer, as it does
+// for the controllers. These two kinds have an object for each instance, and
+// decoding them from etcd is most of a large run. The other kinds are read
+// through etcd, so a server that is cut off from it still fails the run.
+func (l listing) fromCache() bool {
+	return l.Kind == state.KindMachine || l.Kind == state.KindAzureMachinePoolMachine
+}
+
 // list returns every object of the listing, or none.
 func (c *client) list(ctx context.Context, l listing) (state.Kubernetes, *failure) {
 	for start := 1; ; start++ {
@@ -48,6 +56,11 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 	query := url.Values{"limit": {pageSize}}
 	if l.selector != "" {
 		query.Set("labelSelector", l.selector)
+	}
+	if l.fromCache() {
+		// Unlike resourceVersion 0, this keeps the answer paged.
+		query.Set("resourceVersion", "1")
+		query.Set("resourceVersionMatch", "NotOlderThan")
 	}
 	seen := map[string]bool{}
 	for range c.reader.patience.pages {
@@ -74,6 +87,8 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 		}
 		seen[token] = true
 		query.Set("continue", token)
+		query.Del("resourceVersion")
+		query.Del("resourceVersionMatch")
 	}
 	return state.Kubernetes{}, lasting("the list did not end after %d pages", len(seen))
 }

@@ -282,3 +282,13 @@ func TestMergeCopiesEveryField(t *testing.T) {
 		t.Errorf("got %+v", into)
 	}
 }
+
+func TestOnlyFirstPagesOfMachinesAskForTheCache(t *testing.T) {
+	server := newManagement(t)
+	server.read(t, Options{Kubeconfig: writeKubeconfig(t, server.kubeconfig())})
+	cached := server.sent("resourceVersionMatch=NotOlderThan")
+	firstPages := server.sent("/machines?limit=") + server.sent("/azuremachinepoolmachines?limit=")
+	if cached != 2 || firstPages != 2 || server.sent("/machines?continue=") == 0 {
+		t.Errorf("got %q", server.requests)
+	}
+}
