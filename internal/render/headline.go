@@ -105,6 +105,8 @@ func inspectHeadline(r *report.Report) string {
 		line = fmt.Sprintf("%s outside the pools %s action", words.Count(elsewhere, "finding"), words.ByNumber(elsewhere, "needs", "need"))
 	case hasReadGap(r):
 		return "INCOMPLETE: no fault in what was read of " + total + ", but see the gaps."
+	case slices.ContainsFunc(r.Pools, unseen):
+		return "No fault in what was read of " + total + ", but the input does not show whether they run."
 	default:
 		line = "No action needed in " + total
 		if len(r.Machines) > 0 {
@@ -115,6 +117,11 @@ func inspectHeadline(r *report.Report) string {
 		}
 	}
 	return line + gapSuffix(r)
+}
+
+// unseen reports whether a pool should have nodes and nothing was read of them, as with a manifest.
+func unseen(pool report.Pool) bool {
+	return pool.Usable == nil && len(pool.Instances) == 0 && value(pool.Desired) > 0
 }
 
 func hasReadGap(r *report.Report) bool {

@@ -75,9 +75,9 @@ func (s *section) short() bool {
 	return s.pool != nil && s.pool.Usable != nil && s.pool.Desired != nil && *s.pool.Usable < *s.pool.Desired
 }
 
-// partlyRead reports whether a failed read may bear on the section.
+// partlyRead reports whether a failed or missing read may bear on the section.
 func (s *section) partlyRead(r *report.Report) bool {
-	return slices.ContainsFunc(r.Gaps, func(g report.Gap) bool {
+	return s.pool != nil && unseen(*s.pool) || slices.ContainsFunc(r.Gaps, func(g report.Gap) bool {
 		place := join(g.Namespace, g.Cluster, g.Pool)
 		return g.Kind == report.GapRead && (place == "" || place == s.title || g.Pool == "" && strings.HasPrefix(s.title, place+"/"))
 	})
