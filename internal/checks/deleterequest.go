@@ -15,15 +15,8 @@ import (
 var deleteRequestCheck = check{codes: []string{finding.DeleteRequestPending}, instance: checkDeleteRequest}
 
 func checkDeleteRequest(r *run, i *fleet.Instance) {
-	var holder *state.Object
-	switch {
-	case i.Pool == nil || i.Gone:
-		return
-	case i.Machine != nil && i.Machine.Annotated(state.AnnotationDeleteMachine):
-		holder = &i.Machine.Object
-	case i.AMPM != nil && i.AMPM.Annotated(state.AnnotationDeleteMachine):
-		holder = &i.AMPM.Object
-	default:
+	holder := i.DeleteRequestedOn()
+	if i.Pool == nil || i.Gone || holder == nil {
 		return
 	}
 	value := holder.Metadata.Annotations[state.AnnotationDeleteMachine]

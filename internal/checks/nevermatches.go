@@ -31,11 +31,7 @@ func (r *run) strategy(pool *fleet.Pool) capz.Strategy {
 }
 
 func (r *run) skipsStale() bool {
-	gate, has := r.Installed.Gates[release.SkipModelGate]
-	if on, set := r.fleet.Install.Gates[release.SkipModelGate]; set {
-		return on && (has || r.Installed.Gates == nil)
-	}
-	return gate.Default
+	return r.Installed.SkipsStale(r.fleet.Install.Gates)
 }
 
 func checkImageSpelling(r *run, pool *fleet.Pool) {

@@ -66,13 +66,7 @@ func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet
 	if condition.Reason == namespaceNotAllowed {
 		d.AzureError = &report.AzureError{Class: finding.ClassLogin, Message: "the identity's allowedNamespaces leaves out this namespace"}
 	}
-	class := finding.ClassOther
-	if d.AzureError != nil {
-		class = d.AzureError.Class
-		d.Summary += " (" + class + ")"
-	} else {
-		d.Detail = words.Clip(condition.Message, 300)
-	}
+	class := nameClass(d, condition)
 	if d.AzureError == nil || class == finding.ClassThrottling || class == finding.ClassPlatform {
 		// A retry usually ends these.
 		d.Severity = r.afterGrace(condition.LastTransitionTime)
@@ -168,4 +162,15 @@ func (r *run) adviseOnClass(d *finding.Draft, class string, to request) bool {
 		return false
 	}
 	return true
+}
+
+// nameClass adds the class of the finding's Azure error to its summary, and returns it.
+// With no such error, the condition's own words become the detail.
+func nameClass(d *finding.Draft, condition state.Condition) string {
+	if d.AzureError == nil {
+		d.Detail = words.Clip(condition.Message, 300)
+		return finding.ClassOther
+	}
+	d.Summary += " (" + d.AzureError.Class + ")"
+	return d.AzureError.Class
 }

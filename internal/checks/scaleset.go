@@ -12,7 +12,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/release"
 	"github.com/capz-doctor/capz-doctor/internal/shell"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/internal/words"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -58,13 +57,7 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 			d.AzureError = finding.InstanceError(i)
 		}
 	}
-	class := finding.ClassOther
-	if d.AzureError != nil {
-		class = d.AzureError.Class
-		d.Summary += " (" + class + ")"
-	} else {
-		d.Detail = words.Clip(condition.Message, 300)
-	}
+	class := nameClass(d, condition)
 	r.adviseOnScaleSet(d, pool, class)
 	r.blameCluster(d, pool.Cluster)
 	if r.Installed.Behaviour.TracksDuringOperation == release.No && (writeFailed || condition.Type != "") {

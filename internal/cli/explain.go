@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
 	"github.com/capz-doctor/capz-doctor/internal/render"
-	"github.com/capz-doctor/capz-doctor/internal/words"
 )
 
 type explanation struct {
@@ -39,7 +36,7 @@ func explanations(codes []string) ([]explanation, error) {
 	for _, code := range codes {
 		definition, known := finding.Lookup(code)
 		if !known {
-			return nil, fmt.Errorf("no finding has the code %q%s", code, cmp.Or(words.Suggest(code, finding.Codes()), "; capz-doctor explain lists them"))
+			return nil, finding.UnknownCode(code)
 		}
 		all = append(all, explanation(definition))
 	}

@@ -1,7 +1,13 @@
 // Package finding lists every finding code with its explanation, and builds findings.
 package finding
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/words"
+)
 
 // Definition explains one code. The explain command and docs/findings.md both print it.
 type Definition struct {
@@ -46,6 +52,11 @@ func Lookup(code string) (Definition, bool) {
 		}
 	}
 	return Definition{}, false
+}
+
+// UnknownCode is the error for a code that does not exist, with the nearest that does.
+func UnknownCode(code string) error {
+	return fmt.Errorf("no finding has the code %q%s", code, cmp.Or(words.Suggest(code, Codes()), "; capz-doctor explain lists them"))
 }
 
 // The codes about waivers.

@@ -181,3 +181,14 @@ func (i *Instance) ControlPlane() bool {
 	}
 	return i.AzureMachine != nil && says(&i.AzureMachine.Object) || i.Machine != nil && says(&i.Machine.Object)
 }
+
+// DeleteRequestedOn returns the object of a pool instance that has the delete-machine annotation, or nil.
+func (i *Instance) DeleteRequestedOn() *state.Object {
+	switch {
+	case i.Machine != nil && i.Machine.Annotated(state.AnnotationDeleteMachine):
+		return &i.Machine.Object
+	case i.AMPM != nil && i.AMPM.Annotated(state.AnnotationDeleteMachine):
+		return &i.AMPM.Object
+	}
+	return nil
+}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/finding"
-	"github.com/capz-doctor/capz-doctor/internal/words"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -52,7 +51,7 @@ func (w Waiver) validate() error {
 	case w.Code == "gap" || w.Code == "gaps" || w.Code == "unknown":
 		return errors.New("a gap cannot be waived; close it, or pass --allow-incomplete")
 	case !slices.ContainsFunc(finding.Codes(), func(code string) bool { return matches(w.Code, code) }):
-		return fmt.Errorf("no finding has the code %q%s", w.Code, cmp.Or(words.Suggest(w.Code, finding.Codes()), "; capz-doctor explain lists them"))
+		return finding.UnknownCode(w.Code)
 	}
 	return nil
 }

@@ -114,7 +114,8 @@ func (p *planner) compareBehaviour() {
 		release.AnnotationSortsFirst: "the delete-machine annotation puts a machine first in a scale-in",
 		release.AnnotationDeletes:    "a pool machine with the delete-machine annotation is deleted at once, with or without a scale-in",
 	}, func(pool *fleet.Pool) bool {
-		return p.Target.Release.Behaviour.DeleteAnnotation == release.AnnotationDeletes && !pool.External() && slices.ContainsFunc(pool.Instances, markedForDeletion)
+		return p.Target.Release.Behaviour.DeleteAnnotation == release.AnnotationDeletes && !pool.External() &&
+			slices.ContainsFunc(pool.Instances, func(i *fleet.Instance) bool { return i.DeleteRequestedOn() != nil })
 	})
 	differ(p, func(b release.Behaviour) release.Answer { return b.TracksDuringOperation }, map[release.Answer]string{
 		release.Yes: "machines follow the scale set while a write is open or failing",
@@ -128,10 +129,6 @@ func (p *planner) compareBehaviour() {
 		release.Yes: "a pool stays ready while it scales or updates, and when its scale set is Failed",
 		release.No:  "a pool is not ready while it scales or updates",
 	}, none)
-}
-
-func markedForDeletion(i *fleet.Instance) bool {
-	return i.AMPM != nil && i.AMPM.Annotated(state.AnnotationDeleteMachine) || i.Machine != nil && i.Machine.Annotated(state.AnnotationDeleteMachine)
 }
 
 // differ reports one behaviour, at the release from which the target has had it.

@@ -30,13 +30,10 @@ func (p *planner) planPath(plans []*poolPlan) {
 		hop := report.Hop{Version: side.Name, Core: side.Release.ClusterAPI, MinCore: side.Release.MinCore(), Rolls: []string{}}
 		var bring string
 		switch {
-		case hop.MinCore != "" && (release.Before(core, hop.MinCore) || core == "" && p.servesOnlyV1beta1()):
-			bring = hop.Core
-			if side.Name == p.Target.Name && p.CoreTo != "" && !release.Before(p.CoreTo, hop.MinCore) {
-				bring = p.CoreTo
-			}
 		case side.Name == p.Target.Name && p.CoreTo != "" && p.CoreTo != core && !release.Before(p.CoreTo, hop.MinCore):
 			bring = p.CoreTo
+		case hop.MinCore != "" && (release.Before(core, hop.MinCore) || core == "" && p.servesOnlyV1beta1()):
+			bring = hop.Core
 		}
 		hop.Command, core = p.upgradeCommand(side.Name, bring), cmp.Or(bring, core)
 		p.Path = append(p.Path, hop)
@@ -55,9 +52,9 @@ func (p *planner) walk(plan *poolPlan, sides []Side) {
 	pool.AMP = plan.pool.AMP
 	var rollsAt []string
 	for at, side := range sides {
-		result := p.predictTarget(s, pool, side)
-		if len(sides) == 1 && p.Proposed == nil {
-			result = plan.prediction
+		result := plan.prediction
+		if len(sides) > 1 || p.Proposed != nil {
+			result = p.predictTarget(s, pool, side)
 		}
 		hop := &p.Path[at]
 		if ref := result.wish.deployed; len(result.outcome.Changes) > 0 && result.verdict != report.Unknown &&

@@ -61,15 +61,7 @@ func (p *planner) predictInstalled(s start, pool *fleet.Pool) prediction {
 		side.Release.Images = release.Images{}
 	}
 	w := remembered(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), s, pool)
-	return p.predict(s, pool, side, w, p.installedSkip(side.Release))
-}
-
-func (p *planner) installedSkip(rel release.Release) bool {
-	gate, has := rel.Gates[release.SkipModelGate]
-	if on, set := p.observed.Install.Gates[release.SkipModelGate]; set {
-		return on && (has || rel.Gates == nil)
-	}
-	return gate.Default
+	return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
 }
 
 // predictTarget plans with each set of gates that the target may get, and returns the worse result.
@@ -78,16 +70,16 @@ func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction
 	if p.SameRelease && side.Known {
 		w = unpinned(remembered(w, s, pool), s, pool)
 	}
-	gate, has := side.Release.Gates[release.SkipModelGate]
+	gate := side.Release.Gates[release.SkipModelGate]
 	gatesOpen := side.Release.Gates == nil
-	if given, set := p.Gates[release.SkipModelGate]; set {
-		return p.predict(s, pool, side, w, given && (has || gatesOpen))
+	if _, set := p.Gates[release.SkipModelGate]; set {
+		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.Gates))
 	}
 	if !p.Upgrade && p.Gates == nil {
-		return p.predict(s, pool, side, w, p.installedSkip(side.Release))
+		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
 	}
 	byDefault := p.predict(s, pool, side, w, gate.Default)
-	if !gatesOpen && (p.Gates != nil || p.installedSkip(side.Release) == gate.Default) {
+	if !gatesOpen && (p.Gates != nil || side.Release.SkipsStale(p.observed.Install.Gates) == gate.Default) {
 		return byDefault
 	}
 	worse, other := byDefault, p.predict(s, pool, side, w, !gate.Default)

@@ -179,3 +179,12 @@ type Drift struct {
 	// Why is a short predicate: "changed", "is missing", "is not a constant".
 	Why string
 }
+
+// SkipsStale reports whether SkipModelGate is on when the release runs with the given gates, which may be nil.
+func (r Release) SkipsStale(given map[string]bool) bool {
+	gate, has := r.Gates[SkipModelGate]
+	if on, set := given[SkipModelGate]; set {
+		return on && (has || r.Gates == nil)
+	}
+	return gate.Default
+}
