@@ -29,7 +29,7 @@ lint:
 e2e:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
 	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags e2e -count 1 -p 1 -timeout 30m \
-		./test/e2e/... ./test/packaging/... ./internal/kube/... ./internal/testcluster/... ./internal/tools/...
+		./test/e2e/... ./test/packaging/... ./internal/source/kube/... ./test/support/testcluster/... ./hack/...
 
 bench:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
@@ -37,15 +37,15 @@ bench:
 
 # Optional: VERSION=v1.2.3, TARGETS=linux/amd64,darwin/arm64, and BASE_URL, from which krew downloads the archives.
 dist:
-	$(GO) run ./internal/tools/dist -version "$(VERSION)" -targets "$(TARGETS)" -base-url "$(BASE_URL)"
+	$(GO) run ./hack/dist -version "$(VERSION)" -targets "$(TARGETS)" -base-url "$(BASE_URL)"
 
 # Rewrites the committed files that tests hold against the code: listings, schema, docs and transcripts.
 generate:
-	UPDATE=1 $(GO) test -count 1 ./internal/finding/... ./internal/cli/... ./test/...
+	UPDATE=1 $(GO) test -count 1 ./internal/diagnosis/code/... ./internal/cli/... ./test/...
 
 releases:
 	@test -n "$(CAPZ)" || { echo "usage: make releases CAPZ=DIR, where DIR is a git clone of CAPZ" >&2; exit 1; }
-	$(GO) run ./internal/tools/releases -capz "$(CAPZ)"
+	$(GO) run ./hack/releases -capz "$(CAPZ)"
 
 clean:
 	rm -rf bin dist

@@ -4,54 +4,16 @@ package analysis
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/checks"
-	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/planner"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
-
-// Request says what to analyse, and how.
-type Request struct {
-	// Command names the report.
-	Command   string
-	Catalogue release.Catalogue
-	Scope     state.Scope
-	// From overrides the installed release. Assume stands in for a release that is not known.
-	From, Assume string
-	RequireAzure bool
-
-	// Each analysis runs if its field is set.
-	Inspect *Inspect
-	Plan    *Plan
-	// Before is the snapshot to verify against.
-	Before *state.State
-}
-
-// Inspect holds the options of the inspection.
-type Inspect struct {
-	Name       string
-	StuckAfter time.Duration
-}
-
-// Plan holds the options of the plan.
-type Plan struct {
-	To string
-	// Source is the target's behaviour as read from a source tree, or nil.
-	Source *release.Release
-	// Gates is nil where none were given.
-	Gates  map[string]bool
-	CoreTo string
-	planner.Change
-}
 
 // Run analyses the State. It also returns the Azure reads that would tell more,
 // for a live reader to make before it calls Run again.
@@ -76,7 +38,7 @@ type analyser struct {
 	ledger    *fleet.Ledger
 	findings  *finding.List
 	report    *report.Report
-	installed planner.Side
+	installed planning.Side
 }
 
 func (a *analyser) run() error {
@@ -151,41 +113,6 @@ func (a *analyser) describeFleet() {
 	a.report.Input = input
 }
 
-func (a *analyser) plan(options planner.Options) error {
-	if change := a.Plan.Change; change.Manifests != nil || change.KubernetesVersion != "" {
-		proposed, notes, err := planner.Overlay(a.fleet, change)
-		if err != nil {
-			return err
-		}
-		if options.Proposed, err = fleet.Join(proposed, a.Scope); err != nil {
-			return err
-		}
-		a.report.Notes = append(a.report.Notes, notes...)
-		a.report.Provider.Change = describeChange(change)
-		a.addPools(options.Proposed)
-	}
-	a.findings.Analysis = report.AnalysisPlan
-	result := planner.Run(a.fleet, a.ledger, a.findings, options)
-	for i := range a.report.Pools {
-		pool := &a.report.Pools[i]
-		pool.Plan = result.Plans[pool.Namespace+"/"+pool.Name]
-	}
-	a.report.MachineGroups, a.report.Path = result.Groups, result.Path
-	a.report.Notes = append(a.report.Notes, result.Notes...)
-	return nil
-}
-
-func describeChange(change planner.Change) string {
-	var parts []string
-	if change.KubernetesVersion != "" {
-		parts = append(parts, "Kubernetes "+change.KubernetesVersion)
-	}
-	if change.Manifests != nil {
-		parts = append(parts, "the proposed manifests")
-	}
-	return strings.Join(parts, " and ")
-}
-
 // addPools lists the pools that only another fleet has.
 func (a *analyser) addPools(other *fleet.Fleet) {
 	have := map[string]bool{}
@@ -202,56 +129,4 @@ func (a *analyser) addPools(other *fleet.Fleet) {
 	slices.SortFunc(a.report.Pools, func(x, y report.Pool) int {
 		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Cluster, y.Cluster), cmp.Compare(x.Name, y.Name))
 	})
-}
-
-func (a *analyser) verify(options planner.Options) error {
-	if !a.Before.FromSnapshot {
-		return errors.New("--before is not a snapshot; make one with capz-doctor snapshot --output-file FILE")
-	}
-	before, err := fleet.Join(a.Before, a.Scope)
-	if err != nil {
-		return fmt.Errorf("in the snapshot, %w", err)
-	}
-	if prediction := a.Before.Prediction; prediction != nil && prediction.Target != "" {
-		a.report.Provider.Target = prediction.Target
-		if a.installed.Name != "" && a.installed.Name != prediction.Target {
-			a.note("The snapshot predicts %s, but %s is installed.", prediction.Target, a.installed.Name)
-		}
-	}
-	a.addPools(before)
-	a.findings.Analysis = report.AnalysisVerify
-	results := planner.Verify(before, a.fleet, a.ledger, a.findings, options)
-	for i := range a.report.Pools {
-		pool := &a.report.Pools[i]
-		pool.Verification = results[pool.Namespace+"/"+pool.Name]
-	}
-	return nil
-}
-
-// Prediction is what a snapshot keeps of a report's plan, or nil if it has none.
-func Prediction(r *report.Report) *state.Prediction {
-	prediction := &state.Prediction{Target: r.Provider.Target}
-	for _, pool := range r.Pools {
-		if plan := pool.Plan; plan != nil {
-			prediction.Pools = append(prediction.Pools, state.PredictedPool{
-				Namespace: pool.Namespace, Name: pool.Name, Verdict: string(plan.Verdict), NodesReplaced: plan.NodesReplaced, Instances: plan.Replaced,
-			})
-		}
-	}
-	if prediction.Target == "" && len(prediction.Pools) == 0 {
-		return nil
-	}
-	return prediction
-}
-
-// RunSealed is Run for the public packages, which hold their State sealed and make no reads.
-func RunSealed(sealed *state.Sealed, request Request) (*report.Report, error) {
-	if sealed.Open() == nil {
-		return nil, errors.New("the snapshot is empty; get one from snapshot.Load")
-	}
-	r, _, err := Run(sealed.Open(), request)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
 }

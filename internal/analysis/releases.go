@@ -3,62 +3,19 @@ package analysis
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/blang/semver/v4"
-
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/planner"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // SourceName stands for the version of a source tree that was given none.
 const SourceName = "source"
 
-// Validate checks what can be checked before anything is read.
-func (r Request) Validate() error {
-	version := func(flag, value string) error {
-		if _, err := release.Parse(value); value != "" && err != nil {
-			return fmt.Errorf("%s: %w", flag, err)
-		}
-		return nil
-	}
-	if err := ValidateAssume(r.Catalogue, r.Assume); err != nil {
-		return err
-	}
-	if err := version("--from", r.From); err != nil {
-		return err
-	}
-	if r.Plan == nil {
-		return nil
-	}
-	if v := r.Plan.KubernetesVersion; v != "" {
-		if _, err := semver.ParseTolerant(v); err != nil {
-			return fmt.Errorf("--kubernetes-version: %q is not a version; write it like v1.31.2", v)
-		}
-	}
-	switch {
-	case r.Plan.Source != nil && r.Assume != "":
-		return errors.New("--capz-source and --assume-release both say how the target behaves; give one")
-	case r.Plan.Source == nil && r.Assume == "":
-		// With either of those, the target may be any tag.
-		return cmp.Or(version("--to", r.Plan.To), version("--core-to", r.Plan.CoreTo))
-	}
-	return version("--core-to", r.Plan.CoreTo)
-}
-
-// ValidateAssume checks that an assumed release, if there is one, is in the catalogue.
-func ValidateAssume(catalogue release.Catalogue, assume string) error {
-	if _, known := catalogue.Find(assume); assume != "" && !known {
-		return fmt.Errorf("--assume-release: %s is not in the catalogue; capz-doctor releases lists it", assume)
-	}
-	return nil
-}
-
 // sides works out what is known of the installed release and of the target.
-func (a *analyser) sides() (planner.Options, error) {
+func (a *analyser) sides() (planning.Options, error) {
 	install, provider := a.fleet.Install, &a.report.Provider
 	provider.Installed, provider.DetectedFrom = install.Version, install.DetectedFrom
 	provider.Core, provider.FeatureGates = install.Core, install.Gates
@@ -67,7 +24,7 @@ func (a *analyser) sides() (planner.Options, error) {
 	} else if install.Conflict != "" {
 		a.note("The sources disagree on the installed release: %s. If the first is wrong, pass --from.", install.Conflict)
 	}
-	options := planner.Options{Catalogue: a.Catalogue}
+	options := planning.Options{Catalogue: a.Catalogue}
 	if a.Plan != nil {
 		a.readTarget(&options)
 		if provider.Target == "" {
@@ -90,7 +47,7 @@ func (a *analyser) sides() (planner.Options, error) {
 }
 
 // readTarget takes the target from the flags, else from the proposed manifests, else stays on the installed release.
-func (a *analyser) readTarget(options *planner.Options) {
+func (a *analyser) readTarget(options *planning.Options) {
 	provider := &a.report.Provider
 	var wished fleet.Install
 	if a.Plan.Manifests != nil {
@@ -116,7 +73,7 @@ func (a *analyser) readTarget(options *planner.Options) {
 	provider.Target, provider.CoreTarget = cmp.Or(to, provider.Installed), options.CoreTo
 }
 
-func (a *analyser) installedSide() planner.Side {
+func (a *analyser) installedSide() planning.Side {
 	name, target := a.report.Provider.Installed, a.report.Provider.Target
 	rel, known := a.Catalogue.Find(name)
 	_, targetKnown := a.Catalogue.Find(target)
@@ -133,10 +90,10 @@ func (a *analyser) installedSide() planner.Side {
 	default:
 		a.note("The installed %s is not in the catalogue; --from names the release that it behaves like.", name)
 	}
-	return planner.Side{Name: name, Release: rel, Known: known}
+	return planning.Side{Name: name, Release: rel, Known: known}
 }
 
-func (a *analyser) targetSide() planner.Side {
+func (a *analyser) targetSide() planning.Side {
 	name := a.report.Provider.Target
 	if source := a.Plan.Source; source != nil {
 		rel := *source
@@ -148,23 +105,23 @@ func (a *analyser) targetSide() planner.Side {
 			a.report.Provider.Drift = append(a.report.Provider.Drift, report.Drift{Name: drift.Name, File: drift.File, Topic: string(drift.Topic), Why: drift.Why})
 		}
 		a.ledger.Uncheck("upgrade traps after "+a.Catalogue.Newest().Version+", which source does not show: read the release notes", "")
-		return planner.Side{Name: name, Release: rel, Known: true}
+		return planning.Side{Name: name, Release: rel, Known: true}
 	}
 	rel, known := a.Catalogue.Find(name)
 	if !known && a.Assume != "" {
 		return a.assumed(name)
 	}
-	return planner.Side{Name: name, Release: rel, Known: known}
+	return planning.Side{Name: name, Release: rel, Known: known}
 }
 
-func (a *analyser) assumed(name string) planner.Side {
+func (a *analyser) assumed(name string) planning.Side {
 	rel, _ := a.Catalogue.Find(a.Assume)
 	a.report.Provider.Assumed = rel.Version
 	a.note("ASSUMED: %s is taken to behave exactly like %s (--assume-release).", name, rel.Version)
-	return planner.Side{Name: name, Release: rel, Known: true}
+	return planning.Side{Name: name, Release: rel, Known: true}
 }
 
-func (a *analyser) knowledge(target planner.Side) string {
+func (a *analyser) knowledge(target planning.Side) string {
 	switch {
 	case a.Plan.Source != nil:
 		changed := target.Release.DriftIn()

@@ -18,10 +18,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/release"
-	"github.com/capz-doctor/capz-doctor/internal/render"
-	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // Environment is all that a run takes from its process.
@@ -78,7 +78,7 @@ func Run(ctx context.Context, env Environment) int {
 	case errors.Is(err, context.DeadlineExceeded) && !strings.Contains(err.Error(), "--timeout"):
 		err = fmt.Errorf("%w; raise --timeout", err)
 	}
-	a.tell("%s", strings.Join(strings.Fields(state.Redact(err.Error())), " "))
+	a.tell("%s", strings.Join(strings.Fields(text.Redact(err.Error())), " "))
 	return cmp.Or(a.exitCode, gate.ExitCannotRun)
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/cli"
 
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 func TestMain(m *testing.M) {

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/finding"
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
 )
 
 type explanation struct {
@@ -23,20 +24,20 @@ func (a *app) explain() *cobra.Command {
 		Short:     "Explain a finding code, or list them all",
 		Example:   "  capz-doctor explain operation-stuck",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: finding.Codes(),
+		ValidArgs: code.All(),
 	}
 	return reference(a, cmd, explanations, explanationText)
 }
 
 func explanations(codes []string) ([]explanation, error) {
 	if len(codes) == 0 {
-		codes = finding.Codes()
+		codes = code.All()
 	}
 	var all []explanation
-	for _, code := range codes {
-		definition, known := finding.Lookup(code)
+	for _, name := range codes {
+		definition, known := code.Lookup(name)
 		if !known {
-			return nil, finding.UnknownCode(code)
+			return nil, finding.UnknownCode(name)
 		}
 		all = append(all, explanation(definition))
 	}

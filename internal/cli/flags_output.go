@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/finding"
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -46,7 +46,7 @@ func (o *outputFlags) register(cmd *cobra.Command, failOn string) {
 	complete(cmd, "output", render.Formats()...)
 	complete(cmd, "fail-on", failLevels...)
 	complete(cmd, "fail-scope", "all", "plan")
-	complete(cmd, "ignore", finding.Codes()...)
+	complete(cmd, "ignore", code.All()...)
 	var prefixes []string
 	for _, format := range render.Formats() {
 		prefixes = append(prefixes, format+"=")

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/capzsource"
-	"github.com/capz-doctor/capz-doctor/internal/checks"
-	"github.com/capz-doctor/capz-doctor/internal/collect"
-	"github.com/capz-doctor/capz-doctor/internal/files"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/rules/sourcetree"
+	"github.com/capz-doctor/capz-doctor/internal/source"
+	"github.com/capz-doctor/capz-doctor/internal/source/files"
 )
 
 // planFlags say what to plan.
@@ -41,7 +41,7 @@ func (p *planFlags) register(a *app, cmd *cobra.Command) {
 }
 
 // load returns the plan that the flags ask for, or nil for none.
-func (p *planFlags) load(ctx context.Context, cmd *cobra.Command, source collect.Source) (*analysis.Plan, error) {
+func (p *planFlags) load(ctx context.Context, cmd *cobra.Command, source source.Source) (*analysis.Plan, error) {
 	// An empty variable in a pipeline must not turn an upgrade gate into a health check.
 	for _, name := range []string{"to", "kubernetes-version", "capz-source"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
@@ -70,7 +70,7 @@ func (p *planFlags) load(ctx context.Context, cmd *cobra.Command, source collect
 		plan.Gates[strings.TrimSpace(name)] = on
 	}
 	if p.capzSource != "" {
-		rel, err := capzsource.ReadDir(p.capzSource, cmp.Or(p.to, analysis.SourceName))
+		rel, err := sourcetree.ReadDir(p.capzSource, cmp.Or(p.to, analysis.SourceName))
 		if err != nil {
 			return nil, fmt.Errorf("--capz-source: %w", err)
 		}

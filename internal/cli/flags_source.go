@@ -11,16 +11,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/azure"
-	"github.com/capz-doctor/capz-doctor/internal/collect"
-	"github.com/capz-doctor/capz-doctor/internal/files"
+	"github.com/capz-doctor/capz-doctor/internal/source"
+	"github.com/capz-doctor/capz-doctor/internal/source/azure"
+	"github.com/capz-doctor/capz-doctor/internal/source/files"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // sourceFlags say where the state comes from.
 type sourceFlags struct {
-	source       collect.Source
+	source       source.Source
 	scope        state.Scope
 	from, assume string
 	requireAzure bool
@@ -115,19 +115,19 @@ func (s *sourceFlags) request(a *app, command string) analysis.Request {
 
 // collect reads and analyses, with a log or a progress line on standard error.
 func (s *sourceFlags) collect(ctx context.Context, a *app, request analysis.Request) (*state.State, *report.Report, error) {
-	source := s.source
-	source.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
+	from := s.source
+	from.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
 	switch {
 	case s.verbose:
 		log := func(line string) { a.tell("%s", line) }
-		source.Kube.Log, source.Azure.Log = log, log
-	case source.Live() && isTerminal(a.Stderr) && a.Getenv("TERM") != "dumb":
+		from.Kube.Log, from.Azure.Log = log, log
+	case from.Live() && isTerminal(a.Stderr) && a.Getenv("TERM") != "dumb":
 		const clearLine = "\r\x1b[K"
 		progress := func(what string) func(done, total int) {
 			return func(done, total int) { fmt.Fprintf(a.Stderr, "%sReading %s: %d of %d", clearLine, what, done, total) }
 		}
-		source.Kube.Progress, source.Azure.Progress = progress("Kubernetes"), progress("Azure")
+		from.Kube.Progress, from.Azure.Progress = progress("Kubernetes"), progress("Azure")
 		defer fmt.Fprint(a.Stderr, clearLine)
 	}
-	return collect.Run(ctx, source, request)
+	return source.Run(ctx, from, request)
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/capzsource"
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/image"
-	"github.com/capz-doctor/capz-doctor/internal/release"
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/rules/sourcetree"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -65,7 +65,7 @@ func (o *imageOptions) release(a *app) (rel release.Release, knowledge string, e
 	case o.source != "" && o.assume != "":
 		return rel, "", errors.New("--capz-source and --assume-release both say how the release behaves; give one")
 	case o.source != "":
-		rel, err = capzsource.ReadDir(o.source, cmp.Or(o.capz, analysis.SourceName))
+		rel, err = sourcetree.ReadDir(o.source, cmp.Or(o.capz, analysis.SourceName))
 		return rel, "source", err
 	case o.capz == "":
 		return rel, "", errors.New("--capz is required, such as --capz " + a.catalogue.Newest().Version)

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/render"
-	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -45,7 +45,7 @@ a Kubernetes version, proposed manifests (--with), or any mix of them.`,
 		if err != nil {
 			return fmt.Errorf("--write-pins: %w", err)
 		}
-		a.tell("wrote %s to %s", words.Count(written, "pin"), pinFolder)
+		a.tell("wrote %s to %s", text.Count(written, "pin"), pinFolder)
 		return nil
 	}
 	return command.attach(a, cmd, "never")

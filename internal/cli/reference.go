@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
 )
 
 var referenceFormats = []string{render.Table, render.JSON, render.YAML}

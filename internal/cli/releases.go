@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
 )
 
 type releaseList struct {

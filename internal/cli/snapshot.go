@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/render"
-	"github.com/capz-doctor/capz-doctor/internal/stored"
-	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
+	"github.com/capz-doctor/capz-doctor/internal/state/stored"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 type snapshotOptions struct {
@@ -66,7 +66,7 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	a.tell("saved %s (%s) to %s, predicting %s", words.Count(len(r.Pools), "pool"), strings.Join(r.Input.Read, ", "), o.file,
+	a.tell("saved %s (%s) to %s, predicting %s", text.Count(len(r.Pools), "pool"), strings.Join(r.Input.Read, ", "), o.file,
 		cmp.Or(r.Provider.Target, "that nothing rolls"))
 	for _, note := range r.Notes {
 		a.tell("note: %s", note)

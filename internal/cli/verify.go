@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/files"
+	"github.com/capz-doctor/capz-doctor/internal/source/files"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 

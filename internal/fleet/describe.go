@@ -3,7 +3,7 @@ package fleet
 import (
 	"cmp"
 
-	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // Focus narrows the fleet to what a name stands for: a cluster, a pool, or the
@@ -38,7 +38,7 @@ func (f *Fleet) Focus(target string) error {
 		clusters, pools = append(clusters, c), append(pools, c.Pools...)
 	}
 	if len(clusters) == 0 {
-		hint := words.Suggest(target, known)
+		hint := text.Suggest(target, known)
 		if hint == "" {
 			hint = "; run inspect -o wide to list them"
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 

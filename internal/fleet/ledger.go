@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -134,7 +134,7 @@ func (l *Ledger) Unchecked() []string {
 	var phrases []string
 	for _, topic := range slices.Sorted(maps.Keys(l.unchecked)) {
 		if places := slices.Sorted(maps.Keys(l.unchecked[topic])); len(places) > 0 {
-			topic += " (" + words.List(places, 3) + ")"
+			topic += " (" + text.List(places, 3) + ")"
 		}
 		phrases = append(phrases, topic)
 	}

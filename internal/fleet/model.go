@@ -1,8 +1,8 @@
 package fleet
 
 import (
-	"github.com/capz-doctor/capz-doctor/internal/capz"
-	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 )
 
 // LiveModel is the model of the scale set in Azure, if that was read.

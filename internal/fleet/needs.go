@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/internal/words"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -55,7 +55,7 @@ func (l *Ledger) NeedPools(requireAzure bool) {
 			}
 		}
 		if len(names) > 0 {
-			l.Gap(report.Gap{What: words.List(names, 3), Why: "the AzureMachinePool and MachinePool that they belong to were not found"})
+			l.Gap(report.Gap{What: text.List(names, 3), Why: "the AzureMachinePool and MachinePool that they belong to were not found"})
 		}
 	}
 }

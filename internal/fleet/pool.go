@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/capz-doctor/capz-doctor/internal/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/capz-doctor/capz-doctor/internal/image"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 

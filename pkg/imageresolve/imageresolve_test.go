@@ -9,8 +9,8 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/pkg/imageresolve"
 
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 func TestAgreesWithCAPZ(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/plan"
 	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 
-	"github.com/capz-doctor/capz-doctor/internal/stored"
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
+	"github.com/capz-doctor/capz-doctor/internal/state/stored"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 func ExampleRun() {

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/planner"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
@@ -35,7 +35,7 @@ func Run(observed *snapshot.Snapshot, options Options) (*report.Report, error) {
 		Scope: state.Scope{Namespace: options.Namespace, Cluster: options.ClusterName, Selector: options.Selector},
 		Plan: &analysis.Plan{
 			To: options.To, CoreTo: options.CoreTo, Gates: options.FeatureGates,
-			Change: planner.Change{Manifests: (*state.Sealed)(options.With).Open(), KubernetesVersion: options.KubernetesVersion},
+			Change: planning.Change{Manifests: (*state.Sealed)(options.With).Open(), KubernetesVersion: options.KubernetesVersion},
 		},
 	})
 }

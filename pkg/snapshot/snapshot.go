@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/files"
+	"github.com/capz-doctor/capz-doctor/internal/source/files"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
 )
 
 // azSettings switch off all that az sends unasked.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
 )
 
 func saved(b *testing.B, write func(dir string) error) string {

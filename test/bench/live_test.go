@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
-	"github.com/capz-doctor/capz-doctor/internal/testcluster"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/testcluster"
 )
 
 // growingCluster is one API server for every live benchmark, since loading it takes minutes.

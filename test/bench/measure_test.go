@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 // settled is a time at which a generated fleet is a day old.

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/capz-doctor/capz-doctor/internal/cli"
-	"github.com/capz-doctor/capz-doctor/internal/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 )
 
 const module = "github.com/capz-doctor/capz-doctor/"
@@ -150,7 +150,7 @@ func TestCommandsAndFlagsAreAsListed(t *testing.T) {
 }
 
 func TestFindingCodesAreAsListed(t *testing.T) {
-	holdListing(t, "codes.txt", slices.Clone(finding.Codes()))
+	holdListing(t, "codes.txt", slices.Clone(code.All()))
 }
 
 func TestPublicPackagesImportNoClient(t *testing.T) {

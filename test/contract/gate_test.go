@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/render"
+	"github.com/capz-doctor/capz-doctor/internal/output/render"
 )
 
 func line(text string) []string {

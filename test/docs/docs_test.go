@@ -14,8 +14,8 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/cli"
 
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 var (

@@ -11,10 +11,10 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/testcluster"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/testcluster"
 )
 
 // becomeUser runs the binary as a new user, bound to deploy/clusterrole.yaml as a sed script changes it.

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/capz-doctor/capz-doctor/internal/testcluster"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/testcluster"
 )
 
 var (

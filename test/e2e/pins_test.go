@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 // pinCase is a fleet with pools that a plan offers pins for.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/testcluster"
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/testcluster"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 // liveAsDump returns the live report, and holds it against that of a fresh dump.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 const (

@@ -18,10 +18,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/testcluster"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/testcluster"
 )
 
 // The contexts of both kubeconfigs. The first needs quoting in a shell.

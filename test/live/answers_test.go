@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/fleetgen"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/fleetgen"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 func TestOnlyAnAnswerFromAzureBlocksARoll(t *testing.T) {

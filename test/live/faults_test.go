@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
 )
 
 // read is one kind of ARM read, with every route that can answer it.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 // pageMachines makes the list of pool machines start with an empty page, and holds its second page

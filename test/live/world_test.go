@@ -18,17 +18,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/armsim"
-	"github.com/capz-doctor/capz-doctor/internal/azure"
-	"github.com/capz-doctor/capz-doctor/internal/checks"
-	"github.com/capz-doctor/capz-doctor/internal/collect"
-	"github.com/capz-doctor/capz-doctor/internal/finding"
-	"github.com/capz-doctor/capz-doctor/internal/gate"
-	"github.com/capz-doctor/capz-doctor/internal/kube"
-	"github.com/capz-doctor/capz-doctor/internal/release"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/source"
+	"github.com/capz-doctor/capz-doctor/internal/source/azure"
+	"github.com/capz-doctor/capz-doctor/internal/source/kube"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-	"github.com/capz-doctor/capz-doctor/test/scenario"
+	"github.com/capz-doctor/capz-doctor/test/support/armsim"
+	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
 // incidents has an open operation, stale marks, Failed VMs of every kind, and pools that v1.18.0 rolls.
@@ -40,7 +40,7 @@ func incidents(t *testing.T) *scenario.Fleet {
 // world is a fleet behind both APIs.
 type world struct {
 	arm    *armsim.Server
-	source collect.Source
+	source source.Source
 	scope  state.Scope
 	// forbidden is the Kubernetes resource that gets a 403.
 	forbidden atomic.Value
@@ -60,7 +60,7 @@ func serve(t *testing.T, fleet *scenario.Fleet, options armsim.Options) *world {
 	if err := os.WriteFile(kubeconfig, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	w.source = collect.Source{
+	w.source = source.Source{
 		Now: fleet.Now, Kube: kube.Options{Kubeconfig: kubeconfig, Upgrade: true},
 		Azure: azure.Options{
 			Endpoint: w.arm.URL, RootCAs: w.arm.RootCAs(), Credential: armsim.Credential{},
@@ -105,7 +105,7 @@ func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 // preflight does what "preflight --to v1.18.0 --fail-on never" does.
 func (w *world) preflight(t *testing.T) *report.Report {
 	t.Helper()
-	_, r, err := collect.Run(t.Context(), w.source, analysis.Request{
+	_, r, err := source.Run(t.Context(), w.source, analysis.Request{
 		Command: "preflight", Catalogue: release.Embedded(), Scope: w.scope,
 		Inspect: &analysis.Inspect{StuckAfter: checks.DefaultStuckAfter}, Plan: &analysis.Plan{To: "v1.18.0"},
 	})
@@ -161,7 +161,7 @@ func expectPartial(t *testing.T, whole, partial *report.Report) {
 	}
 	for _, f := range partial.Findings {
 		// That code says only that a mark could not be checked.
-		if !has(whole, place(f)) && f.Code != finding.FailureMarkUnverified {
+		if !has(whole, place(f)) && f.Code != code.FailureMarkUnverified {
 			t.Errorf("false %s: %s: %s", f.Severity, place(f), f.Summary)
 		}
 		for _, step := range f.Remedy {

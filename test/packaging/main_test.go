@@ -15,8 +15,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/capz-doctor/capz-doctor/internal/cli"
-	"github.com/capz-doctor/capz-doctor/internal/shell"
-	"github.com/capz-doctor/capz-doctor/internal/testfleet"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 var root = filepath.Dir(testfleet.Path())
@@ -37,7 +38,7 @@ func product(t *testing.T, extra ...string) string {
 	self, err := os.Executable()
 	check(t, err)
 	path := filepath.Join(t.TempDir(), "capz-doctor")
-	script := "#!/bin/sh\nKUBECONFIG=/dev/null KUBERNETES_SERVICE_HOST= " + asProduct + "=1 exec " + shell.Quote(self) + ` "$@" ` + shell.New(extra...).String() + "\n"
+	script := "#!/bin/sh\nKUBECONFIG=/dev/null KUBERNETES_SERVICE_HOST= " + asProduct + "=1 exec " + text.Quote(self) + ` "$@" ` + remedy.New(extra...).String() + "\n"
 	// A shell writes it: a file that this process has open for writing can be busy for a parallel test's exec.
 	mustRun(t, "", nil, "sh", "-c", `printf %s "$1" >"$2" && chmod +x "$2"`, "sh", script, path)
 	return path

@@ -1,0 +1,101 @@
+package analysis
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Request says what to analyse, and how.
+type Request struct {
+	// Command names the report.
+	Command   string
+	Catalogue release.Catalogue
+	Scope     state.Scope
+	// From overrides the installed release. Assume stands in for a release that is not known.
+	From, Assume string
+	RequireAzure bool
+
+	// Each analysis runs if its field is set.
+	Inspect *Inspect
+	Plan    *Plan
+	// Before is the snapshot to verify against.
+	Before *state.State
+}
+
+// Inspect holds the options of the inspection.
+type Inspect struct {
+	Name       string
+	StuckAfter time.Duration
+}
+
+// Plan holds the options of the plan.
+type Plan struct {
+	To string
+	// Source is the target's behaviour as read from a source tree, or nil.
+	Source *release.Release
+	// Gates is nil where none were given.
+	Gates  map[string]bool
+	CoreTo string
+	planning.Change
+}
+
+// Validate checks what can be checked before anything is read.
+func (r Request) Validate() error {
+	version := func(flag, value string) error {
+		if _, err := release.Parse(value); value != "" && err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+		return nil
+	}
+	if err := ValidateAssume(r.Catalogue, r.Assume); err != nil {
+		return err
+	}
+	if err := version("--from", r.From); err != nil {
+		return err
+	}
+	if r.Plan == nil {
+		return nil
+	}
+	if v := r.Plan.KubernetesVersion; v != "" {
+		if _, err := semver.ParseTolerant(v); err != nil {
+			return fmt.Errorf("--kubernetes-version: %q is not a version; write it like v1.31.2", v)
+		}
+	}
+	switch {
+	case r.Plan.Source != nil && r.Assume != "":
+		return errors.New("--capz-source and --assume-release both say how the target behaves; give one")
+	case r.Plan.Source == nil && r.Assume == "":
+		// With either of those, the target may be any tag.
+		return cmp.Or(version("--to", r.Plan.To), version("--core-to", r.Plan.CoreTo))
+	}
+	return version("--core-to", r.Plan.CoreTo)
+}
+
+// ValidateAssume checks that an assumed release, if there is one, is in the catalogue.
+func ValidateAssume(catalogue release.Catalogue, assume string) error {
+	if _, known := catalogue.Find(assume); assume != "" && !known {
+		return fmt.Errorf("--assume-release: %s is not in the catalogue; capz-doctor releases lists it", assume)
+	}
+	return nil
+}
+
+// RunSealed is Run for the public packages, which hold their State sealed and make no reads.
+func RunSealed(sealed *state.Sealed, request Request) (*report.Report, error) {
+	if sealed.Open() == nil {
+		return nil, errors.New("the snapshot is empty; get one from snapshot.Load")
+	}
+	r, _, err := Run(sealed.Open(), request)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}

@@ -1,0 +1,188 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var deletionCheck = check{
+	codes:           []string{code.DeletionStuck},
+	deletingCluster: checkClusterDeletion, deletingPool: checkPoolDeletion, deletingInstance: checkInstanceDeletion,
+}
+
+// stuckDeletion starts the finding for an object, or returns nil if its deletion is young.
+func (r *run) stuckDeletion(o *state.Object, since time.Time) *finding.Draft {
+	if !r.older(since, r.StuckAfter) {
+		return nil
+	}
+	return r.Add(code.DeletionStuck, report.Error, "deleting for over %s", text.Age(r.StuckAfter)).
+		Saw(finding.Name(o), "deleting, with finalizers", cmp.Or(strings.Join(o.Metadata.Finalizers, ", "), "none listed"), since).
+		Then(report.MayHeal, "The controllers keep trying, and finish once the blocker is gone.")
+}
+
+func checkClusterDeletion(r *run, c *fleet.Cluster) {
+	d := r.stuckDeletion(&c.Object.Object, c.Object.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	d.InCluster(c).On(&c.Object.Object)
+	switch {
+	case r.haltBlocks(d, r.halt(c, nil)):
+	case len(c.Pools)+len(c.Machines) > 0:
+		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Pools), "pool"), text.Count(len(c.Machines), "machine"))
+		d.Advise("Clear what blocks those first.")
+	case c.Infra == nil || !r.azureBlocks(d, &c.Infra.Object, c.Infra.Status.Conditions, c.Operations):
+		r.noBlockerSeen(d)
+	}
+}
+
+func checkPoolDeletion(r *run, pool *fleet.Pool) {
+	o := &pool.AMP.Object
+	if !o.Deleting() {
+		o = &pool.MP.Object
+	}
+	d := r.stuckDeletion(o, o.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	r.cause(pool, d).On(o)
+	machines := 0
+	for _, i := range pool.Instances {
+		if i.AMPM != nil || i.Machine != nil {
+			machines++
+		}
+	}
+	switch halt := cmp.Or(r.controllerDown, r.has(pool, code.ReconcilePaused)); {
+	case r.haltBlocks(d, halt), r.azureBlocks(d, &pool.AMP.Object, pool.AMP.Status.Conditions, pool.Operations):
+	case machines > 0:
+		d.Summary += ": it waits for " + text.Count(machines, "machine")
+		d.Advise("Clear what blocks those first.")
+	default:
+		r.noBlockerSeen(d)
+	}
+	if pool.Gone && machines == 0 && d.Cause == nil {
+		r.dropFinalizers(d, o, "the scale set")
+	}
+}
+
+func checkInstanceDeletion(r *run, i *fleet.Instance) {
+	infra, status := i.Infra()
+	o := infra
+	if i.Machine != nil && (i.Machine.Deleting() || infra == nil) {
+		o = &i.Machine.Object
+	}
+	if o == nil {
+		return
+	}
+	since := i.DeletingSince()
+	switch _, inAzure := i.Status("ProvisioningState/delet"); {
+	case !since.IsZero():
+	case r.lacksMachine(i) && i.Pool.AMP.Deleting():
+		// CAPZ can make the object anew while it deletes the pool, and then nothing deletes it.
+		since = i.Pool.AMP.Metadata.DeletionTimestamp
+	default:
+		since = inAzure.Time
+	}
+	d := r.stuckDeletion(o, since)
+	if d == nil {
+		return
+	}
+	d.OnInstance(i).On(o).Cause = r.has(i.Pool, code.DeletionStuck)
+	sawInstance(d, i)
+	var halt *finding.Draft
+	if i.Cluster.Paused() {
+		halt = cmp.Or(r.has(i.Pool, code.ReconcilePaused), r.pausedClusters[i.Cluster])
+	}
+	// A drain that timed out leaves its condition false while the deletion goes on.
+	atAzure := infra != nil && infra.Deleting() && (len(i.Operations) > 0 || failedDeletion(status.Conditions).Type != "")
+	switch {
+	case r.haltBlocks(d, halt), !atAzure && r.machineBlocks(d, i), r.haltBlocks(d, r.controllerDown):
+	case infra != nil && r.azureBlocks(d, infra, status.Conditions, i.Operations):
+	case r.lacksMachine(i):
+		d.Summary += ": it has no owner Machine"
+		d.Then(report.DoesNotHeal, "CAPZ does not reconcile an AzureMachinePoolMachine that has no Machine.")
+		d.Look("Leave its finalizer for as long as the VM may exist.", remedy.AzView(i))
+	case i.Gone:
+		d.Summary += ": only its finalizer is left"
+		d.Look("See why the controller keeps it.", r.controllerLog())
+	case i.AzureState() == fleet.Deleting:
+		d.Summary += ": Azure is still deleting the VM"
+		d.Look("See what Azure says.", remedy.AzView(i))
+	default:
+		r.noBlockerSeen(d)
+	}
+	if i.Gone && d.Severity != report.Info && !i.ControlPlane() {
+		if infra != nil && infra.Deleting() {
+			o = infra
+		}
+		r.dropFinalizers(d, o, "the VM")
+	}
+}
+
+func (r *run) haltBlocks(d, halt *finding.Draft) bool {
+	if halt == nil {
+		return false
+	}
+	if d.Cause = halt; halt.Code == code.ReconcilePaused {
+		d.Severity = report.Info
+	}
+	d.Summary += ": it waits until " + haltPhrase(halt)
+	d.Then(report.DoesNotHeal, "Nothing happens until %s.", haltPhrase(halt))
+	return true
+}
+
+// failedDeletion leaves out what an earlier write left behind, unless that would stop a deletion too.
+func failedDeletion(conditions state.Conditions) state.Condition {
+	return failedRequest(slices.DeleteFunc(slices.Clone(conditions), func(c state.Condition) bool {
+		found := finding.ErrorInText(c.Message)
+		return strings.Contains(c.Message, "failed to create or update") && (found == nil || found.Class != finding.ClassLogin)
+	}))
+}
+
+// azureBlocks names a failed or unfinished request to Azure as the blocker, if there is one.
+func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Conditions, operations []*fleet.Operation) bool {
+	if c := failedDeletion(conditions); c.Type != "" {
+		sawCondition(d, o, c)
+		d.Summary += ": CAPZ's request to Azure fails"
+		if d.AzureError = finding.ErrorInText(c.Message); d.AzureError != nil {
+			d.Summary += " (" + d.AzureError.Class + ")"
+		} else {
+			d.Detail = text.Clip(c.Message, 300)
+		}
+		d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", r.controllerLog())
+		return true
+	}
+	if len(operations) == 0 {
+		return false
+	}
+	op := operations[0]
+	d.Saw(finding.Name(o), "status.longRunningOperationStates", op.Type+" "+op.ServiceName+" "+op.Name, op.Started)
+	d.Summary += ": it waits for Azure's " + op.Type + " operation"
+	if op.Azure != nil {
+		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.StartTime)
+		d.AzureError = finding.Innermost(op.Azure.Error)
+	}
+	d.Look("See whether the controller still polls it.", r.controllerLog())
+	return true
+}
+
+func (r *run) noBlockerSeen(d *finding.Draft) {
+	d.Summary += ": no blocker shows in its status"
+	d.Look("Read the controller's log.", r.controllerLog())
+}
+
+func (r *run) dropFinalizers(d *finding.Draft, o *state.Object, gone string) {
+	d.Do("Azure has confirmed that "+gone+" is gone, so as a last resort drop the "+o.Kind+"'s finalizers.",
+		remedy.Patch(r.fleet, o, `{"metadata":{"finalizers":null}}`), "skips the rest of the clean-up: a Node, disk or network interface may remain")
+}

@@ -1,0 +1,96 @@
+package checks
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var failedCheck = check{codes: []string{code.InstanceFailed, code.InstanceFailedServing}, instance: checkFailed}
+
+func checkFailed(r *run, i *fleet.Instance) {
+	if i.Pool == nil || i.State() != fleet.Failed {
+		return
+	}
+	r.explained[i] = true
+	spared, cause := r.whySpared(i)
+	// Either half of the pool may hold what spares it.
+	known := i.Pool.HasAMP && i.Pool.HasMP
+	var d *finding.Draft
+	switch {
+	case i.Serving() && spared == "" && known:
+		d = r.Add(code.InstanceFailedServing, report.Error, "Failed in Azure, but serving, and CAPZ is about to delete it").
+			Then(report.Heals, "CAPZ drains and deletes every Failed instance at its next reconcile, whatever maxUnavailable says.").
+			Do("To keep it, pause the pool now.", remedy.PausePool(r.fleet, i.Pool), "the pool neither scales nor heals until you remove the annotation")
+	case i.Serving():
+		d = r.Add(code.InstanceFailedServing, report.Warning, "Failed in Azure, but serving: do not delete it as dead")
+	case i.Stopped():
+		d = r.Add(code.InstanceFailed, report.Error, "Failed in Azure, and stopped")
+	case i.Dead():
+		d = r.Add(code.InstanceFailed, report.Error, "Failed in Azure, with no Ready Node")
+	default:
+		d = r.Add(code.InstanceFailed, report.Error, "Failed in Azure; whether it has a Ready Node was not read")
+	}
+	d.OnInstance(i).Cause = cause
+	sawInstance(d, i)
+	sawMarks(d, i)
+	explainError(d, i)
+	if i.VM == nil {
+		d.Summary += " (as CAPZ last saw it)"
+	}
+	switch {
+	case spared != "":
+		d.Then(report.MayHeal, "CAPZ has not deleted it, because %s.", spared)
+		if i.Pool.External() && !i.Serving() {
+			d.Heals = report.DoesNotHeal
+		}
+	case !known:
+		d.Then(report.MayHeal, "CAPZ deletes every Failed instance at its next reconcile, unless an operation is open or replicas are managed externally.")
+	case !i.Serving():
+		d.Then(report.Heals, "CAPZ deletes and replaces it at its next reconcile.")
+	}
+	if i.Serving() {
+		d.Look("Failed describes only Azure's last operation on the VM. Read which.", remedy.AzView(i))
+		if !remedy.InUniformSet(i) {
+			d.Do("Have Azure apply the VM's state again.", remedy.AzVM(i, "reapply"), "can restart the VM")
+		} else {
+			d.Do("Have Azure apply the model to it again.", remedy.AzScaleSet(i.Pool, "update-instances").With("--instance-ids", i.ID),
+				"can restart the VM, and reimages it if the model has a newer image: drain it first")
+		}
+		return
+	}
+	lookAt(d, i)
+	r.replace(d, i)
+}
+
+// lacksMachine reports whether an AzureMachinePoolMachine should have a Machine, and has none.
+func (r *run) lacksMachine(i *fleet.Instance) bool {
+	return i.Ownerless() && r.Installed.Behaviour.PoolMachines != release.No
+}
+
+// whySpared says what keeps CAPZ from deleting an instance, or "" if nothing does.
+func (r *run) whySpared(i *fleet.Instance) (string, *finding.Draft) {
+	pool := i.Pool
+	cause := cmp.Or(r.halt(i.Cluster, pool), r.has(pool, code.OperationStuck, code.OperationStale, code.ScaleSetFailed))
+	_, failing := failedWrite(pool)
+	switch halt := r.halt(i.Cluster, pool); {
+	case pool.External():
+		return "replicas are managed externally, and it never deletes in such a pool", r.has(pool, code.ScaleSetFailed)
+	case halt != nil:
+		return "nothing happens until " + haltPhrase(halt) + "; it does so then", cause
+	case pool.Operation() != nil:
+		return "the scale set's operation is open; it does so as soon as that ends", cause
+	case failing.Type != "" && r.Installed.Behaviour.TracksDuringOperation == release.No:
+		return "this release does not look at instances while its write fails", cause
+	case i.AMPM == nil && pool.AMPMsRead:
+		return "it has no AzureMachinePoolMachine yet", cause
+	case r.lacksMachine(i):
+		return "it deletes through the Machine, and there is none", cause
+	}
+	return "", cause
+}

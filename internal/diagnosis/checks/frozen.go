@@ -1,0 +1,28 @@
+package checks
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var frozenCheck = check{codes: []string{code.PoolFrozen}, pool: checkFrozen}
+
+func checkFrozen(r *run, pool *fleet.Pool) {
+	if !pool.Frozen() {
+		return
+	}
+	amp, mark := &pool.AMP.Object, pool.AMP.Status.FailureMark
+	d := r.cause(pool, r.Add(code.PoolFrozen, report.Error, "the AzureMachinePool has a failure mark, so nothing in the pool reconciles"))
+	d.Detail = text.Clip(cmp.Or(mark.FailureMessage, mark.FailureReason), 300)
+	sawMark(d, amp, mark)
+	d.Then(report.DoesNotHeal, "CAPZ skips the pool and its machines for as long as the mark is set. Nothing clears it.")
+	d.Look("First make sure that the region offers the pool's vmSize, and correct the spec if not.", listSizes(requestOf(pool)))
+	d.Do("Clear the mark on the AzureMachinePool.", r.clearMark(amp), "pending changes start at once, a roll included: see plan-upgrade")
+	if pool.HasMP {
+		d.Do("Then clear its copy on the MachinePool.", r.clearMark(&pool.MP.Object), "low; it changes only the status")
+	}
+}

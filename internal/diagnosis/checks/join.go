@@ -1,0 +1,53 @@
+package checks
+
+import (
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var joinCheck = check{codes: []string{code.InstanceNotJoined}, instance: checkJoin}
+
+func checkJoin(r *run, i *fleet.Instance) {
+	running := i.Power() == "running" || i.Power() == "" && i.State() == fleet.Succeeded
+	if r.explained[i] || !running || i.NodeState() != fleet.NodeNone || i.Created().IsZero() {
+		return
+	}
+	// With the Nodes unread, only a controller that says it looked is evidence.
+	unreachable := r.fleet.Read(state.ReadNodes, i.Cluster.Key()).Outcome == state.Failed
+	if !i.NodesRead && (unreachable || !fleet.SaysNoNode(i.NodeCondition())) {
+		return
+	}
+	// With Azure unread, a Node that was there and is not may mean that the VM is gone.
+	if i.VM == nil && i.NodeRef() != "" {
+		return
+	}
+	r.explained[i] = true
+	if !r.older(i.Created(), r.StuckAfter) {
+		sawInstance(r.Add(code.InstanceNotJoined, report.Info, "running, with no Node yet").OnInstance(i).
+			Then(report.MayHeal, "CAPZ waits for the Node."), i)
+		return
+	}
+	d := r.Add(code.InstanceNotJoined, report.Error, "running for over %s, with no Node", text.Age(r.StuckAfter)).OnInstance(i)
+	sawInstance(d, i)
+	explainError(d, i)
+	if i.VM == nil {
+		d.Summary += " (as CAPZ last saw it)"
+	}
+	d.Then(report.DoesNotHeal, "CAPZ waits for ever. It does not replace a VM that Azure calls healthy, and a roll cannot go on without it.")
+	if i.Pool == nil {
+		d.Then(report.MayHeal, "CAPZ waits for ever. A MachineHealthCheck may replace the machine, if one covers it.")
+	}
+	if i.Pool != nil && i.Pool.External() && r.Installed.Behaviour.TokenRefresh == release.RefreshWithNextWrite {
+		d.Advise("This release refreshes the bootstrap token only when it writes the scale set itself, so an instance added from outside may boot with an expired one. Scale through the MachinePool.")
+	}
+	lookAt(d, i)
+	if !i.NodesRead {
+		d.Advise("This rests on the controller's NodeHealthy condition. Confirm it with --read-nodes before deleting the Machine: a Node with another provider ID looks the same.")
+		return
+	}
+	r.replace(d, i)
+}

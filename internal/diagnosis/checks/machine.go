@@ -1,0 +1,59 @@
+package checks
+
+import (
+	"cmp"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var machineCheck = check{codes: []string{code.MachineFailed}, instance: checkMachine}
+
+func checkMachine(r *run, i *fleet.Instance) {
+	if i.AzureMachine == nil {
+		return
+	}
+	mark := i.AzureMachine.Status.FailureMark
+	if !mark.Marked() && i.State() != fleet.Failed {
+		return
+	}
+	r.explained[i] = true
+	summary := "the VM is Failed"
+	if mark.Marked() {
+		summary = "the AzureMachine has a failure mark (" + cmp.Or(mark.FailureReason, "no reason") + ")"
+	}
+	if i.Serving() {
+		summary += ", but its Node is Ready: do not delete it as dead"
+	}
+	d := r.Add(code.MachineFailed, report.Error, "%s", summary).OnInstance(i)
+	sawMarks(d, i)
+	sawInstance(d, i)
+	r.machineFaults[i] = d
+	explainError(d, i)
+	if d.AzureError == nil {
+		d.Detail = text.Clip(mark.FailureMessage, 300)
+	} else {
+		// A replacement would meet the same error.
+		r.adviseOnClass(d, d.AzureError.Class, request{i.Cluster.Namespace, i.Resource.Subscription, i.Cluster.Location, i.AzureMachine.Spec.VMSize})
+	}
+	d.Then(report.MayHeal, "CAPZ does not repair or replace a VM. A MachineHealthCheck may, if one covers it.")
+	if mark.Marked() {
+		d.Then(report.DoesNotHeal, "CAPZ no longer reconciles this AzureMachine, and never clears the mark. A MachineHealthCheck may replace it.")
+	}
+	switch {
+	case i.Serving() && mark.Marked() && i.AzureState() == fleet.Succeeded:
+		d.Advise("Remove the cause that the mark names, or CAPZ sets it again.")
+		r.clearMarks(d, i)
+	case i.Serving():
+		d.Look("Read what Azure says of the VM.", remedy.AzView(i))
+	default:
+		if i.VM != nil || d.AzureError != nil && d.AzureError.Class == finding.ClassBootstrap {
+			lookAt(d, i)
+		}
+		r.replace(d, i)
+	}
+}

@@ -1,0 +1,75 @@
+package checks
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var nodeCheck = check{
+	codes:    []string{code.NodeNotReady, code.NodeTainted, code.NodeOrphaned},
+	instance: checkNode, pool: checkStrayNodes,
+}
+
+func checkNode(r *run, i *fleet.Instance) {
+	if r.explained[i] {
+		return
+	}
+	taint, tainted := i.StartupTaint()
+	switch {
+	case i.NodeState() == fleet.NodeNotReady:
+		since := i.NodeCondition().LastTransitionTime
+		if i.Node != nil {
+			since = i.Node.Status.Conditions.Get("Ready").LastTransitionTime
+		}
+		d := r.Add(code.NodeNotReady, r.afterGrace(cmp.Or(since, i.Created())), "its Node is NotReady").OnInstance(i)
+		sawInstance(d, i)
+		d.Then(report.MayHeal, "CAPZ does not replace a machine for being unready, and a roll waits for it.").
+			Look("Read the Node's conditions, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.WorkloadKubectl(r.fleet, i.Cluster, "describe", "node", i.NodeName()))
+	case tainted:
+		since := cmp.Or(i.Node.Metadata.CreationTimestamp, i.Created())
+		d := r.Add(code.NodeTainted, r.afterGrace(since), "its Node is Ready, but still has the taint %s", taint.Key).OnInstance(i).
+			Saw(finding.Name(&i.Node.Object), "spec.taints", taint.Key, since)
+		if taint.Key == fleet.TaintCloudProvider {
+			d.Then(report.MayHeal, "CAPZ plays no part: cloud-node-manager lifts this taint.").
+				Look("Check cloud-node-manager on the Node.", remedy.WorkloadKubectl(r.fleet, i.Cluster, "get", "pods", "-n", "kube-system", "--field-selector", "spec.nodeName="+i.NodeName()))
+			return
+		}
+		if !r.awaitsReconcile(d, i.Cluster, i.Pool) {
+			d.Then(report.MayHeal, "Cluster API lifts the taint once it has linked the Node to its machine.")
+		}
+		d.Do("Use the node now, in WORKLOAD cluster "+i.Cluster.Name+".",
+			remedy.WorkloadKubectl(r.fleet, i.Cluster, "taint", "node", i.NodeName(), taint.Key+":"+cmp.Or(taint.Effect, "NoSchedule")+"-"),
+			"Cluster API has not yet synced its labels")
+	}
+}
+
+func checkStrayNodes(r *run, pool *fleet.Pool) {
+	if pool.Listing != fleet.Complete {
+		return
+	}
+	for _, node := range pool.StrayNodes {
+		ready := node.Status.Conditions.Get("Ready")
+		id, _ := state.ParseResourceID(node.Spec.ProviderID)
+		severity := r.afterGrace(ready.LastTransitionTime)
+		if ready.Status == "True" {
+			// Its VM went moments ago, or came after Azure was read.
+			severity = report.Info
+		}
+		d := r.Add(code.NodeOrphaned, severity, "a Node remains, and Azure lists no VM for it").OnPool(pool).On(&node.Object)
+		d.Instance, d.Variant, d.Detail, d.Cause = id.VM, node.Metadata.Name, "Node "+node.Metadata.Name, r.has(pool, code.ScaleSetMissing)
+		d.Saw("VM/"+id.VM, "in Azure", "absent", time.Time{})
+		sawCondition(d, &node.Object, ready)
+		d.Then(report.MayHeal, "CAPZ plays no part: the cloud controller manager removes such Nodes.")
+		if severity != report.Info {
+			d.Do("Delete the Node, in WORKLOAD cluster "+pool.Cluster.Name+".",
+				remedy.WorkloadKubectl(r.fleet, pool.Cluster, "delete", "node", node.Metadata.Name), "low; its VM is gone; its pods are rescheduled")
+		}
+	}
+}

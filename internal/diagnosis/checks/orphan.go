@@ -1,0 +1,56 @@
+package checks
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var orphanCheck = check{codes: []string{code.MachineOrphaned}, instance: checkOrphan}
+
+// lostAMPM reports whether a pool's Machine is known to have no AzureMachinePoolMachine: by the listing, or by Cluster API's mark.
+func lostAMPM(i *fleet.Instance) bool {
+	if i.Pool == nil || i.Machine == nil || i.AMPM != nil {
+		return false
+	}
+	return i.Pool.AMPMsRead || strings.Contains(i.Machine.Status.Mark().FailureMessage, "has been deleted after")
+}
+
+func checkOrphan(r *run, i *fleet.Instance) {
+	pool := i.Pool
+	var d *finding.Draft
+	switch {
+	case i.Gone:
+		d = r.Add(code.MachineOrphaned, report.Warning, "Azure confirms that its VM is gone, but the machine remains").
+			Then(report.Heals, "CAPZ removes the machine when it next reconciles the pool.")
+		if pool == nil {
+			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.").Cause = r.machineFaults[i]
+		}
+	case lostAMPM(i):
+		d = r.Add(code.MachineOrphaned, report.Warning, "the Machine has no AzureMachinePoolMachine").
+			Then(report.MayHeal, "If the VM exists, CAPZ makes a new AzureMachinePoolMachine for it. The Machine stays until then.").
+			Saw(finding.Name(&i.Machine.Object), "spec.infrastructureRef", i.Machine.Spec.InfrastructureRef.Name+" (not found)", time.Time{})
+	default:
+		return
+	}
+	sawInstance(d.OnInstance(i), i)
+	if pool != nil && !r.awaitsReconcile(d, i.Cluster, pool) {
+		if d.Cause = cmp.Or(r.has(pool, code.ScaleSetMissing), r.blindWrite(pool)); d.Cause != nil {
+			d.Then(report.MayHeal, "CAPZ removes the machine once its write to the scale set has succeeded.")
+		}
+	}
+	switch {
+	case r.machineFaults[i] != nil || d.Severity == report.Info:
+	case i.Gone:
+		r.replace(d, i)
+	default:
+		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.AzInstances(pool))
+	}
+	r.explained[i] = true
+}

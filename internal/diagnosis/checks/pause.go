@@ -1,0 +1,51 @@
+package checks
+
+import (
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var pauseCheck = check{
+	codes:   []string{code.ReconcilePaused},
+	cluster: checkClusterPause, deletingCluster: checkClusterPause,
+	pool: checkPoolPause, deletingPool: checkPoolPause, withoutAMP: true,
+}
+
+const resumeRisk = "every pending change starts, rolls and the deletion of Failed instances included"
+
+// checkClusterPause speaks for what is in no pool; each pool gets a finding of its own.
+func checkClusterPause(r *run, c *fleet.Cluster) {
+	if c.Paused() && (len(c.Machines)+len(c.Departing)+len(c.Remnants) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
+		r.pausedClusters[c] = r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
+	}
+}
+
+func checkPoolPause(r *run, pool *fleet.Pool) {
+	switch amp := &pool.AMP.Object; {
+	case pool.Cluster.Paused():
+		r.cause(pool, r.clusterPaused(pool.Cluster))
+	case amp.Annotated(state.AnnotationPaused):
+		r.cause(pool, r.Add(code.ReconcilePaused, report.Info, "the pool is paused")).
+			Saw(finding.Name(amp), "annotation "+state.AnnotationPaused, "present", time.Time{}).
+			Then(report.DoesNotHeal, "CAPZ neither writes the scale set nor adds or removes machines until the pause ends.").
+			Do("Resume when the reason for the pause is over.", remedy.ResumePool(r.fleet, pool), resumeRisk)
+	case pool.Unwatched != "":
+		r.cause(pool, r.Add(code.ReconcilePaused, report.Info, "CAPZ does not watch the pool: %s", pool.Unwatched)).
+			Saw(finding.Name(&r.fleet.Install.Controllers[0].Object), "args", pool.Unwatched, time.Time{}).
+			Then(report.DoesNotHeal, "This controller never reconciles the pool.").
+			Advise("If no other controller is meant to own the pool, change the controller's flags or the pool's label.")
+	}
+}
+
+func (r *run) clusterPaused(c *fleet.Cluster) *finding.Draft {
+	return r.Add(code.ReconcilePaused, report.Info, "the cluster is paused").
+		Saw(finding.Name(&c.Object.Object), "spec.paused", "true", c.Object.Status.AllConditions().Get("Paused").LastTransitionTime).
+		Then(report.DoesNotHeal, "No controller acts on the cluster until the pause ends.").
+		Do("Resume when the reason for the pause is over.", remedy.Patch(r.fleet, &c.Object.Object, `{"spec":{"paused":false}}`), resumeRisk)
+}

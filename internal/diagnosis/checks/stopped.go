@@ -1,0 +1,50 @@
+package checks
+
+import (
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var stoppedCheck = check{codes: []string{code.InstanceStopped}, instance: checkStopped}
+
+func checkStopped(r *run, i *fleet.Instance) {
+	if infra, _ := i.Infra(); infra == nil || r.explained[i] || !i.Stopped() && !i.Stopping() {
+		return
+	}
+	r.explained[i] = true
+	_, status := i.Status("ProvisioningState/")
+	severity := report.Warning
+	// A power state has no time. The provisioning status dates it only while that is the stop itself.
+	stopBegan := status.Time
+	if !inTransition(i) {
+		stopBegan = time.Time{}
+	}
+	if i.Stopping() && !r.older(stopBegan, grace) || i.State() == fleet.Creating {
+		severity = report.Info
+	}
+	spot := i.Pool != nil && i.Pool.AMP.Spec.Template.SpotVMOptions != nil || i.AzureMachine != nil && i.AzureMachine.Spec.SpotVMOptions != nil
+	what := i.Power()
+	if spot {
+		what += " (a Spot VM, probably evicted)"
+	}
+	d := r.Add(code.InstanceStopped, severity, "%s, and still counted by CAPZ", what).OnInstance(i)
+	sawInstance(d, i)
+	d.Then(report.DoesNotHeal, "CAPZ does not read power states: it neither starts nor replaces the VM.")
+	if !i.Stopped() {
+		d.Look("See what Azure is doing to it.", remedy.AzView(i))
+		return
+	}
+	start := remedy.AzVM(i, "start")
+	if remedy.InUniformSet(i) {
+		start = remedy.AzScaleSet(i.Pool, "start").With("--instance-ids", i.ID)
+	}
+	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", start, "low; Azure may lack the capacity")
+	r.replace(d, i)
+	if spot {
+		d.Advise("Set spotVMOptions.evictionPolicy to Delete, so that evicted VMs are replaced.")
+	}
+}

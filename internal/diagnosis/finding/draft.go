@@ -1,0 +1,173 @@
+// Package finding builds findings, and classifies the errors of Azure that they quote.
+package finding
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Draft is a finding being written.
+type Draft struct {
+	report.Finding
+	// Variant tells apart findings with one code on one object. It must not change between runs.
+	Variant string
+	// Cause is the draft that this one follows from.
+	Cause *Draft
+}
+
+// List collects the drafts of one run.
+type List struct {
+	// Analysis is given to the drafts that are added from now on.
+	Analysis string
+	drafts   []*Draft
+}
+
+// Add starts a finding about the whole management cluster.
+func (l *List) Add(code string, severity report.Severity, format string, args ...any) *Draft {
+	d := &Draft{Finding: report.Finding{Code: code, Severity: severity, Analysis: l.Analysis, Summary: fmt.Sprintf(format, args...)}}
+	l.drafts = append(l.drafts, d)
+	return d
+}
+
+// On places the finding on an object, keeping its place in a file.
+func (d *Draft) On(o *state.Object) *Draft {
+	d.Object = report.Object{Kind: o.Kind, Name: o.Metadata.Name}
+	d.Source = report.Source(o.Source)
+	d.Namespace = cmp.Or(d.Namespace, o.Metadata.Namespace)
+	return d
+}
+
+// InCluster places the finding in a cluster.
+func (d *Draft) InCluster(c *fleet.Cluster) *Draft {
+	d.Namespace, d.Cluster = c.Namespace, c.Name
+	return d
+}
+
+// OnPool places the finding on a pool.
+func (d *Draft) OnPool(pool *fleet.Pool) *Draft {
+	d.InCluster(pool.Cluster).Pool = pool.Name
+	if !pool.HasAMP {
+		return d.On(&pool.MP.Object)
+	}
+	return d.On(&pool.AMP.Object)
+}
+
+// OnInstance places the finding on an instance, and on the nearest object that stands for it.
+func (d *Draft) OnInstance(i *fleet.Instance) *Draft {
+	d.InCluster(i.Cluster).Instance = i.ID
+	if i.Pool != nil {
+		d.OnPool(i.Pool)
+	}
+	if infra, _ := i.Infra(); infra != nil {
+		return d.On(infra)
+	}
+	if i.Machine != nil {
+		return d.On(&i.Machine.Object)
+	}
+	return d
+}
+
+// Then says what CAPZ will do next, and whether that ends the finding.
+func (d *Draft) Then(heals report.Healing, format string, args ...any) *Draft {
+	d.Heals, d.Next = heals, fmt.Sprintf(format, args...)
+	return d
+}
+
+// Saw adds evidence. A zero since leaves the age out.
+func (d *Draft) Saw(object, field, value string, since time.Time) *Draft {
+	d.Evidence = append(d.Evidence, report.Evidence{Object: object, Field: field, Value: text.Clip(value, 400), Since: since.UTC()})
+	return d
+}
+
+// Do adds a step with its command and risk.
+func (d *Draft) Do(step string, command remedy.Command, risk string) *Draft {
+	d.Remedy = append(d.Remedy, report.Step{Step: step, Command: command.String(), Risk: risk})
+	return d
+}
+
+// Look adds a step whose command only reads.
+func (d *Draft) Look(step string, command remedy.Command) *Draft {
+	return d.Do(step, command, ReadOnly)
+}
+
+// Advise adds a step that has no command.
+func (d *Draft) Advise(format string, args ...any) *Draft {
+	return d.Do(fmt.Sprintf(format, args...), "", "")
+}
+
+// ReadOnly is the risk of a command that changes nothing.
+const ReadOnly = "none: it only reads"
+
+// Name gives "Kind/name", as evidence names an object.
+func Name(o *state.Object) string { return o.Kind + "/" + o.Metadata.Name }
+
+// id depends on what the finding is about, and on nothing that changes as it ages.
+func (d *Draft) id() string {
+	about := []string{d.Code, d.Namespace, d.Cluster, d.Pool, d.Instance, d.Variant}
+	if d.Instance == "" && d.Pool == "" {
+		about = append(about, d.Object.Kind, d.Object.Name)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(about, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Finish gives the drafts their IDs, links and ages, in a stable order. Of two
+// drafts about the same thing the first stays, unless only the second is planned.
+func (l *List) Finish(now time.Time) []report.Finding {
+	findings := make([]report.Finding, 0, len(l.drafts))
+	at := map[string]int{}
+	for _, d := range l.drafts {
+		f := d.Finding
+		if f.ID = d.id(); d.Cause != nil {
+			f.CausedBy = d.Cause.id()
+		}
+		for i, e := range f.Evidence {
+			if !e.Since.IsZero() {
+				f.Evidence[i].Age = text.Age(now.Sub(e.Since))
+			}
+		}
+		if i, seen := at[f.ID]; !seen {
+			at[f.ID], findings = len(findings), append(findings, f)
+		} else if f.Planned && !findings[i].Planned {
+			findings[i] = f
+		}
+	}
+	order := map[string]int{}
+	for i, name := range code.All() {
+		order[name] = i
+	}
+	slices.SortStableFunc(findings, func(a, b report.Finding) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Pool, b.Pool),
+			cmp.Compare(order[a.Code], order[b.Code]), fleet.CompareIDs(a.Instance, b.Instance),
+			cmp.Compare(a.Object.Name, b.Object.Name), cmp.Compare(a.Summary, b.Summary), cmp.Compare(a.ID, b.ID))
+	})
+	return findings
+}
+
+// StopChurn takes away the budget with which a pool replaces machines that only look outdated.
+func (d *Draft) StopChurn(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) *Draft {
+	budget := `"maxUnavailable":0`
+	if maxSurge <= 0 {
+		// The webhook refuses 0 for both.
+		budget = `"maxSurge":1,` + budget
+	}
+	return d.Do("Stop the churn: with maxUnavailable 0 the spelling is harmless.",
+		remedy.Patch(f, &pool.AMP.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`), "later rolls need room for a surge node")
+}
+
+// UnknownCode is the error for a code that does not exist, with the nearest that does.
+func UnknownCode(typed string) error {
+	return fmt.Errorf("no finding has the code %q%s", typed, cmp.Or(text.Suggest(typed, code.All()), "; capz-doctor explain lists them"))
+}

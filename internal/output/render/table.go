@@ -1,0 +1,172 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// few is how many alike rows or commands the default table shows before it counts the rest.
+const few = 5
+
+// tableView is the human view of one report.
+type tableView struct {
+	screen
+	report *report.Report
+	wide   bool
+}
+
+func writeTable(w io.Writer, r *report.Report, wide, colour bool) error {
+	v := &tableView{screen: screen{colour: colour}, report: r, wide: wide}
+	for _, headline := range headlines(r) {
+		v.WriteString(v.paint(bold, Wrap(headline, "")) + "\n")
+	}
+	v.say(uncoloured, "", provenance(r))
+	for _, note := range r.Notes {
+		v.say(yellow, "Note: ", note)
+	}
+	if plans(r) {
+		v.plan()
+	}
+	if inspects(r) {
+		v.inspection()
+	}
+	if verifies(r) {
+		v.verification()
+	}
+	v.fleetWide(shown(r, wide, report.AnalysisWaivers))
+	v.gaps()
+	if isGate(r) {
+		v.gap()
+		colour := red
+		if r.Result.ExitCode == 0 {
+			colour = green
+		}
+		v.WriteString(v.paint(colour, ResultLine(r)) + "\n")
+	}
+	_, err := w.Write(append(bytes.TrimRight(v.Bytes(), "\n"), '\n'))
+	return err
+}
+
+func (v *tableView) limit(n int) int {
+	if v.wide || v.report.Focus != "" {
+		return n
+	}
+	return min(n, few)
+}
+
+// badge writes a line that starts with the worst severity of some findings.
+func (v *tableView) badge(findings []report.Finding, text string) {
+	switch worst(findings) {
+	case report.Error:
+		v.say(red, "ERROR  ", text)
+	case report.Warning:
+		v.say(yellow, "WARN   ", text)
+	case report.Info:
+		v.say(cyan, "INFO   ", text)
+	default:
+		v.say(cyan, "WAIVED ", text)
+	}
+}
+
+// advice writes what Azure said, what happens next and what to do.
+func (v *tableView) advice(e entry) {
+	lead := e.lead()
+	// The sample fleet's files are not there to open.
+	embedded := v.report.Input.Origin == "demo" && v.report.Provider.Change == "" && lead.Analysis != report.AnalysisWaivers
+	if at := places(e.findings); len(at) > 0 && !embedded {
+		v.say(uncoloured, "  At: ", text.List(at, v.limit(len(at))))
+	}
+	if lead.Waived {
+		v.say(cyan, "  Waived: ", lead.WaiverReason)
+		if worst(e.all()) == "" && !v.wide {
+			return
+		}
+	}
+	errorLines := e.azureErrors()
+	for _, line := range errorLines[:v.limit(len(errorLines))] {
+		v.say(bold, "  Azure: ", line)
+	}
+	if v.wide || v.report.Focus != "" {
+		for _, f := range e.all() {
+			for _, evidence := range f.Evidence {
+				v.say(uncoloured, "  Saw: ", evidenceLine(evidence))
+			}
+		}
+	}
+	if lead.Next != "" {
+		v.say(bold, "  Next: ", nextOf(lead))
+	}
+	if worst(e.all()).Rank() > report.Info.Rank() || v.wide || v.report.Focus != "" {
+		v.remedy(e.steps())
+	}
+}
+
+func (v *tableView) remedy(steps []step) {
+	for i, s := range steps {
+		v.say(bold, fmt.Sprintf("  %d. ", i+1), withRisk(s.text, s.risk))
+		for _, command := range s.commands[:v.limit(len(s.commands))] {
+			v.command(5, command)
+		}
+		v.more("     ", len(s.commands)-v.limit(len(s.commands)))
+	}
+}
+
+// more counts what was left out.
+func (v *tableView) more(margin string, n int) {
+	if n > 0 {
+		v.say(uncoloured, margin, fmt.Sprintf("... and %d more (-o wide shows all)", n))
+	}
+}
+
+// fleetWide writes findings by code, with a line for the subjects that share each summary.
+func (v *tableView) fleetWide(findings []report.Finding) {
+	byCode := func(f report.Finding) likeness {
+		key := alike(f)
+		key.summary = ""
+		return key
+	}
+	for _, e := range entriesOf(findings, byCode) {
+		v.gap()
+		v.badge(e.all(), e.lead().Code)
+		groups := groupBy(e.findings, func(f report.Finding) string { return f.Summary + f.Detail })
+		if e.lead().Pool != "" && len(groups) > 2*few && !v.wide {
+			groups = groups[:2*few]
+		}
+		listed := 0
+		for _, group := range groups {
+			var subjects []string
+			for _, f := range group {
+				subjects = append(subjects, strings.TrimSpace(subject(f)+" "+f.Instance))
+			}
+			line := strings.TrimPrefix(text.List(subjects, v.limit(len(subjects)))+": ", ": ") + group[0].Summary
+			if detail := group[0].Detail; detail != "" {
+				line += "; " + strings.TrimSuffix(detail, ".")
+			}
+			v.say(uncoloured, "  - ", line+".")
+			listed += len(group)
+		}
+		v.more("  ", len(e.findings)-listed)
+		for _, group := range groupBy(e.followers, alike) {
+			v.headEntry(follower, group, "")
+		}
+		v.advice(e)
+	}
+}
+
+func (v *tableView) gaps() {
+	v.gap()
+	for _, group := range alikeGaps(v.report) {
+		v.say(yellow, "GAP    ", gapLine(group, v.limit(len(group))))
+		if group[0].Fix != "" {
+			v.command(7, group[0].Fix)
+		}
+	}
+	if len(v.report.Unchecked) > 0 {
+		v.say(bold, "NOT CHECKED: ", strings.Join(v.report.Unchecked, "; ")+".")
+	}
+}

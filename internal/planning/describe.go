@@ -1,0 +1,218 @@
+package planning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// describe writes a pool's plan for the report.
+func (p *planner) describe(plan *poolPlan) *report.Plan {
+	described := &report.Plan{Verdict: plan.verdict, Basis: plan.start.basis, Reason: p.reason(plan), Pin: plan.pin}
+	if !plan.start.uncreated && plan.start.unknown == "" {
+		described.CurrentImage, described.CurrentLabel = imageAndLabel(plan.start.set.Model.Image)
+		described.Nodes = new(plan.start.set.Nodes())
+	}
+	if plan.wish.unknown == "" || plan.wish.choice.ListingPrefix != "" {
+		described.TargetImage, described.TargetLabel = imageAndLabel(plan.wish.deployed)
+	}
+	if plan.wish.unknown != "" {
+		described.TargetImage = nil
+	}
+	if !plan.changesOpen {
+		described.ModelChanges = plan.outcome.Changes
+	}
+	if plan.pin != nil {
+		described.PinCommand = remedy.PinCommand(p.fleet, plan.pool, *plan.pin).String()
+	}
+	switch plan.verdict {
+	case report.Unchanged, report.ModelOnly:
+		described.NodesReplaced = new(0)
+	case report.Roll:
+		describeRoll(described, plan)
+	}
+	if plan.verdict != report.Unchanged && plan.verdict != report.Unknown {
+		described.Cause, described.HeldBy = plan.cause, p.heldBy(plan.pool)
+	}
+	described.Notes = slices.Concat(plan.remarks, plan.notes, cautions(plan))
+	if plan.start.assumed != "" && plan.verdict != report.Unknown {
+		described.Notes = append(described.Notes, plan.start.assumed)
+	}
+	return described
+}
+
+func imageAndLabel(deployed image.Deployed) (*report.Image, string) {
+	if deployed.Reference.String() == "" {
+		return nil, ""
+	}
+	return &deployed.Reference, image.Label(deployed.Reference)
+}
+
+func describeRoll(described *report.Plan, plan *poolPlan) {
+	outcome := plan.outcome
+	if !plan.nodesOpen {
+		described.NodesReplaced, described.StaysMixed = &outcome.Removed, staysMixed(plan)
+	}
+	if !plan.wavesOpen {
+		described.Waves = &outcome.Waves
+	}
+	if !plan.orderOpen && len(outcome.RemovedIDs) == outcome.Removed {
+		described.Replaced = slices.SortedFunc(slices.Values(outcome.RemovedIDs), fleet.CompareIDs)
+	}
+	described.PeakInstances = &outcome.Peak
+}
+
+// staysMixed reports whether some of today's nodes survive the roll, and differ from the model.
+func staysMixed(plan *poolPlan) bool {
+	if plan.outcome.Removed >= plan.start.set.Nodes() {
+		return false
+	}
+	differs := func(c capz.Cohort) bool { return !image.Same(c.Image, plan.goal.Model.Image) }
+	return slices.ContainsFunc(plan.outcome.End.Cohorts, differs) ||
+		slices.Contains(plan.outcome.Changes, capz.FieldSize) || slices.Contains(plan.outcome.Changes, capz.FieldZones)
+}
+
+func (p *planner) reason(plan *poolPlan) string {
+	switch plan.verdict {
+	case report.Unknown, report.Blocked:
+		return plan.why
+	case report.Unchanged:
+		return p.whyUnchanged(plan)
+	case report.ModelOnly:
+		return p.whatChanges(plan) + ", but " + whyNodesStay(plan)
+	case report.EndlessRoll:
+		return p.whyEndless(plan)
+	}
+	reason := p.whatChanges(plan)
+	switch {
+	case plan.outcome.Undrained > 0:
+		reason += fmt.Sprintf(", and the write lowers the capacity from %d to %d", plan.start.set.Size(), plan.start.set.Size()-plan.outcome.Undrained)
+	case !plan.nodesOpen && staysMixed(plan):
+		reason += "; CAPZ replaces only the surged number, so the pool then stays mixed"
+	}
+	return reason
+}
+
+func (p *planner) whyEndless(plan *poolPlan) string {
+	if plan.goal.SkipStale {
+		return p.whatChanges(plan) + ", and with " + release.SkipModelGate + " the delete policy Newest always takes the new machine"
+	}
+	why := image.NeverLatest(plan.goal.Spec) + ", so every new machine looks outdated, and "
+	if plan.goal.MaxUnavailable > 0 {
+		return why + fmt.Sprintf("with maxUnavailable %d it is replaced in turn", plan.goal.MaxUnavailable)
+	}
+	return why + "the delete policy Newest takes it before the old ones"
+}
+
+func (p *planner) whyUnchanged(plan *poolPlan) string {
+	switch {
+	case plan.pool.Deleting():
+		return "the pool is being deleted"
+	case plan.start.uncreated:
+		return "there is no scale set yet, so there is no node to replace"
+	case plan.pool.AMP.Spec.Template.Image != nil:
+		return "the pool names its image"
+	}
+	return "the default image stays the same"
+}
+
+func (p *planner) whatChanges(plan *poolPlan) string {
+	var parts []string
+	today, wanted := plan.start.set.Model, plan.goal.Model
+	for _, field := range plan.outcome.Changes {
+		switch {
+		case field == capz.FieldTags:
+			parts = append(parts, "the scale set's tags differ from the spec's, and "+p.Target.Name+" compares them")
+		case field != capz.FieldImage:
+			parts = append(parts, fmt.Sprintf("%s goes from %s to %s", field, today.Describe(field), wanted.Describe(field)))
+		default:
+			parts = append(parts, p.whyImageChanges(plan))
+		}
+	}
+	if len(parts) == 0 {
+		return "some instances still run an older image than the model's"
+	}
+	return strings.Join(parts, ", and ")
+}
+
+func (p *planner) whyImageChanges(plan *poolPlan) string {
+	today, wanted := plan.start.set.Model.Image, plan.goal.Model.Image
+	switch named := plan.pool.AMP.Spec.Template.Image != nil; {
+	case named && today.Reference == wanted.Reference:
+		return "thirdPartyImage differs from the scale set's purchase plan"
+	case named && image.SameButForCase(today, wanted):
+		return "the spec's image differs from the scale set's in letter case"
+	case named:
+		return "the spec names another image than the scale set has"
+	case plan.observed.AMP.Spec.Template.Image != nil:
+		return "the change removes the pin, so the pool gets the default image of " + p.Target.Name
+	case plan.cause == report.CauseUpgrade:
+		return "the pool names no image, and " + p.Target.Name + " picks a different default"
+	}
+	return "the pool names no image, and the default for Kubernetes " + plan.pool.ImageRequest().KubernetesVersion + " is not the scale set's"
+}
+
+func whyNodesStay(plan *poolPlan) string {
+	switch {
+	case plan.start.set.Nodes() == 0:
+		return "the pool has no nodes"
+	case plan.goal.External:
+		return "replicas are managed externally, so CAPZ replaces no node"
+	case plan.goal.MaxSurge > 0:
+		return "CAPZ deletes only instances that it has just made"
+	case plan.goal.SkipStale:
+		return "with maxSurge 0 and " + release.SkipModelGate + " CAPZ replaces no node"
+	case plan.goal.MaxUnavailable > 0:
+		return "with maxSurge 0 CAPZ replaces nodes only for their image"
+	}
+	return "with maxSurge and maxUnavailable both 0 CAPZ replaces no node"
+}
+
+// cautions names where real Azure may not do as the replay assumes.
+func cautions(plan *poolPlan) []string {
+	if plan.verdict != report.Roll && plan.verdict != report.ModelOnly {
+		return nil
+	}
+	var notes []string
+	today, wanted := plan.start.set.Model, plan.goal.Model
+	if from, to := image.Kind(today.Image.Reference), image.Kind(wanted.Image.Reference); from != to {
+		notes = append(notes, fmt.Sprintf("Azure may refuse to move a scale set from a %s image to a %s image; the write then fails instead.",
+			strings.TrimSuffix(from, " image"), strings.TrimSuffix(to, " image")))
+	}
+	for _, field := range plan.outcome.Changes {
+		if capz.MayPersist(field, today, wanted) {
+			notes = append(notes, fmt.Sprintf("The difference in %s is one of letter case, order or foreign tags. If Azure keeps its own form, the roll never ends.", field))
+		}
+	}
+	return notes
+}
+
+// heldBy lists what postpones a change. None of it alters the verdict.
+func (p *planner) heldBy(pool *fleet.Pool) []string {
+	var holds []string
+	hold := func(holding bool, what string) {
+		if holding {
+			holds = append(holds, what)
+		}
+	}
+	unready := 0
+	for _, i := range pool.Instances {
+		if i.Dead() && !i.Leaving() {
+			unready++
+		}
+	}
+	hold(p.fleet.Install.Down(), "the controller is down")
+	hold(pool.Paused(), "a pause")
+	hold(pool.Frozen(), "the pool's failure mark")
+	hold(pool.Operation() != nil, "an open operation")
+	hold(unready > 0, text.Count(unready, "unready node"))
+	return holds
+}

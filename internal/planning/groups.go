@@ -1,0 +1,158 @@
+package planning
+
+import (
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// planGroups says what the next machine of each MachineDeployment and control plane gets.
+func (p *planner) planGroups() {
+	key := func(g *fleet.Group) string { return g.Cluster.Namespace + "/" + finding.Name(g.Object) }
+	observed := map[string]*fleet.Group{}
+	for _, c := range p.observed.Clusters {
+		for _, group := range c.Groups {
+			observed[key(group)] = group
+		}
+	}
+	for _, c := range p.fleet.Clusters {
+		for _, group := range c.Groups {
+			p.planGroup(group, observed[key(group)])
+		}
+	}
+}
+
+func (p *planner) groupWish(side Side, group *fleet.Group) wish {
+	if group == nil || group.Template == nil {
+		return wish{unknown: "its template was not read"}
+	}
+	w := p.resolve(side, group.Template.Spec.Template.Spec.Image, group.ImageRequest())
+	return p.listed(w, group.Cluster.Account, group.Cluster.Location)
+}
+
+func (p *planner) planGroup(group, before *fleet.Group) {
+	c := group.Cluster
+	place := func(d *finding.Draft) *finding.Draft { return d.InCluster(c).On(group.Object) }
+	today, next := p.groupWish(p.Installed, before), p.groupWish(p.Target, group)
+	rolls := before != nil && (!sameVersion(before.Version, group.Version) || before.TemplateName != group.TemplateName)
+	if rolls {
+		place(p.groupRoll(group, before, today, next))
+	}
+	if group.Template == nil {
+		if p.observed.Read(state.ReadKind, state.KindAzureMachineTemplate).Outcome != state.Failed {
+			p.ledger.Uncheck("the image of AzureMachineTemplates that were not read", group.TemplateName)
+		}
+		return
+	}
+	named := group.Template.Spec.Template.Spec.Image
+	described := report.MachineGroup{
+		Namespace: c.Namespace, Cluster: c.Name, Kind: group.Object.Kind, Name: group.Object.Metadata.Name,
+		Template: group.TemplateName, DefaultImage: named == nil,
+	}
+	described.CurrentImage, described.CurrentLabel = imageAndLabel(today.deployed)
+	described.TargetImage, described.TargetLabel = imageAndLabel(next.deployed)
+	p.Groups = append(p.Groups, described)
+
+	if d := p.VersionMismatch(named, &group.Template.Object, group.Version); d != nil {
+		if place(d); rolls {
+			planned(d).Severity = report.Error
+		}
+	}
+	if next.rejected != "" {
+		place(p.unresolvable(next.rejected)).Planned = today.rejected == ""
+		return
+	}
+	changes, decided := imagesDiffer(today, next)
+	if complete(next.deployed.Reference) {
+		if d := p.Unavailable(p.ledger.Image(c.Account, c.Location, next.deployed.Reference), next.deployed, c.Account, c.Location); d != nil {
+			d.InCluster(c).On(&group.Template.Object).Planned = changes || before == nil
+		}
+	}
+	if !decided && named == nil && before != nil && (!p.SameRelease || rolls) {
+		p.ledger.Uncheck("whether the default image changes for the next machine", group.Object.Metadata.Name)
+	}
+	if !changes {
+		return
+	}
+	if d := p.osChange(today.deployed, next); d != nil {
+		planned(place(d))
+	}
+	if !rolls && named == nil {
+		planned(place(p.Add(code.FutureMachinesChange, report.Warning, "nothing rolls, but the next machine gets %s instead of %s", described.TargetLabel, described.CurrentLabel))).
+			Saw(finding.Name(&group.Template.Object), "spec.template.spec.image", "unset", time.Time{}).
+			Then(report.DoesNotHeal, "Existing VMs stay. The next scale-up, remediation or rollout uses the new default, so the group becomes mixed.").
+			Advise("Pinning needs a new template, which would roll it. Check the new image now, and pin at the next planned rollout.")
+	}
+}
+
+// imagesDiffer compares two wishes, of which either may lack its Marketplace version.
+func imagesDiffer(a, b wish) (differ, decided bool) {
+	x, y := a.deployed.Reference, b.deployed.Reference
+	switch {
+	case x.String() == "" || y.String() == "":
+		return false, false
+	case a.choice.CouldBe(y) || b.choice.CouldBe(x) || x == y && a.choice.ListingPrefix == b.choice.ListingPrefix && !complete(x):
+		return false, false
+	}
+	return !image.Same(a.deployed, b.deployed) || a.choice.ListingPrefix != b.choice.ListingPrefix, true
+}
+
+// groupRoll reports Cluster API's own rollout, which any new version or template starts.
+func (p *planner) groupRoll(group, before *fleet.Group, today, next wish) *finding.Draft {
+	severity, what := report.Warning, "version "+group.Version
+	if sameVersion(before.Version, group.Version) {
+		what = "template " + group.TemplateName
+		if differ, _ := imagesDiffer(today, next); !differ || group.Template.Spec.Template.Spec.Image == nil {
+			severity = report.Error
+		}
+	}
+	return planned(p.Add(code.ChangeRollsNodes, severity, "the proposed %s replaces every machine", what)).
+		Then(report.DoesNotHeal, "Cluster API rolls it out by the %s's own strategy.", group.Object.Kind).
+		Advise("Make sure that the rollout is meant.")
+}
+
+// checkTopologies reports a new version in a Cluster's topology, which Cluster API passes on to all its machines.
+func (p *planner) checkTopologies() {
+	today := map[string]string{}
+	for _, c := range p.observed.Clusters {
+		if c.Object != nil {
+			today[c.Key()] = c.Object.Spec.Topology.Version
+		}
+	}
+	for _, c := range p.fleet.Clusters {
+		if c.Object == nil {
+			continue
+		}
+		if from, to := today[c.Key()], c.Object.Spec.Topology.Version; from != "" && to != "" && !sameVersion(from, to) {
+			planned(p.Add(code.ChangeRollsNodes, report.Warning, "the proposed topology version %s replaces every machine of the topology", to)).
+				InCluster(c).On(&c.Object.Object).
+				Then(report.DoesNotHeal, "Cluster API rolls the control plane, and then the workers.").
+				Advise("Plan with --kubernetes-version %s to see the images that they get.", to)
+		}
+	}
+}
+
+// checkAzureMachines finds existing machines whose default image the target rejects: it is resolved at every reconcile.
+func (p *planner) checkAzureMachines() {
+	for _, c := range p.fleet.Clusters {
+		for _, i := range c.Machines {
+			spec := i.AzureMachine.Spec.VMSpec
+			if spec.Image != nil || i.Leaving() {
+				continue
+			}
+			if i.Machine == nil {
+				p.ledger.Uncheck("the default image of AzureMachines whose Machine was not read", c.Name)
+				continue
+			}
+			request := fleet.ImageRequest(i.Machine.Spec.Version, spec, i.AzureMachine.Metadata.Annotations)
+			if why := p.resolve(p.Target, nil, request).rejected; why != "" {
+				p.unresolvable(why).OnInstance(i).Planned = p.resolve(p.Installed, nil, request).rejected == ""
+			}
+		}
+	}
+}

@@ -1,0 +1,207 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// prediction is what one release does to one pool.
+type prediction struct {
+	verdict report.Verdict
+	// why is the reason for a blocked or unknown verdict.
+	why     string
+	wish    wish
+	goal    capz.Goal
+	outcome capz.Outcome
+	// The counts that the replay gives, and that unmodelled logic or chance can still change.
+	nodesOpen, wavesOpen, orderOpen bool
+	changesOpen                     bool
+	remarks                         []string
+}
+
+// severity orders the verdicts, and within a roll its size. A known roll outranks a doubt.
+func (a prediction) severity() int {
+	order := []report.Verdict{report.Unchanged, report.ModelOnly, report.Unknown, report.Roll, report.EndlessRoll}
+	rank := slices.Index(order, a.verdict) * (capz.MaxInstances + 2)
+	if a.verdict == report.Roll {
+		rank += a.outcome.Removed
+	}
+	return rank
+}
+
+// covers reports whether a wants the same image as b, and does at least as much.
+func (a prediction) covers(b prediction) bool {
+	switch {
+	case a.verdict == report.Unknown || b.verdict == report.Unknown:
+		return false
+	case a.verdict == report.Blocked || b.verdict == report.Blocked:
+		return a.verdict == b.verdict
+	}
+	return image.Same(a.wish.deployed, b.wish.deployed) && a.severity() >= b.severity()
+}
+
+// replaces reports whether nodes are replaced, once or for ever.
+func (a prediction) replaces() bool {
+	return a.verdict == report.Roll || a.verdict == report.EndlessRoll
+}
+
+// predictInstalled is what the running controller does if nothing is touched.
+// One that is not known is taken to have the newest known rules, and to keep the image that it chose.
+func (p *planner) predictInstalled(s start, pool *fleet.Pool) prediction {
+	side := p.Installed
+	if !side.Known {
+		side.Release, side.Known = p.Catalogue.Nearest(side.Release.Version), true
+		side.Release.Images = release.Images{}
+	}
+	w := remembered(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), s, pool)
+	return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
+}
+
+// predictTarget plans with each set of gates that the target may get, and returns the worse result.
+func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction {
+	w := p.listed(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), pool.Account(), pool.Location())
+	if p.SameRelease && side.Known {
+		w = unpinned(remembered(w, s, pool), s, pool)
+	}
+	gate := side.Release.Gates[release.SkipModelGate]
+	gatesOpen := side.Release.Gates == nil
+	if _, set := p.Gates[release.SkipModelGate]; set {
+		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.Gates))
+	}
+	if !p.Upgrade && p.Gates == nil {
+		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
+	}
+	byDefault := p.predict(s, pool, side, w, gate.Default)
+	if !gatesOpen && (p.Gates != nil || side.Release.SkipsStale(p.observed.Install.Gates) == gate.Default) {
+		return byDefault
+	}
+	worse, other := byDefault, p.predict(s, pool, side, w, !gate.Default)
+	switch {
+	case worse.severity() == other.severity():
+		return worse
+	case gatesOpen:
+		return undecided(worse, p.unmodelled(side, release.TopicGates))
+	case other.severity() > worse.severity():
+		worse, other = other, worse
+	}
+	worse.remarks = append(worse.remarks, fmt.Sprintf(
+		"This is with %s=%t. With %t it would be %s: clusterctl sets the gate anew from %s, so export that, and pass --feature-gates here.",
+		release.SkipModelGate, worse.goal.SkipStale, other.goal.SkipStale, other.verdict, cmp.Or(gate.Variable, "its variables")))
+	return worse
+}
+
+func undecided(from prediction, why string) prediction {
+	from.verdict, from.why = report.Unknown, why
+	return from
+}
+
+func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStale bool) prediction {
+	result := prediction{wish: w, changesOpen: true}
+	if w.unknown == "" && w.choice.ListingPrefix != "" {
+		result.remarks = []string{"The new image's build comes from the Marketplace listing, which was not read. If none is listed, the pool is blocked instead."}
+	}
+	switch {
+	case !pool.HasAMP || !pool.HasMP:
+		return undecided(prediction{}, "the MachinePool and its AzureMachinePool were not both read")
+	case pool.Deleting() && side.Known:
+		result.verdict, result.remarks = report.Unchanged, []string{"The pool is being deleted, and CAPZ writes no model to it."}
+		return result
+	case w.rejected != "":
+		result.verdict, result.why = report.Blocked, w.rejected
+		return result
+	case w.unknown != "" && w.choice.ListingPrefix != "" && !s.uncreated && s.unknown == "" && !w.choice.CouldBe(s.set.Model.Image.Reference) && s.open.Rule != w.choice.Rule:
+		return undecided(result, w.unknown+"; no listing gives today's image, so the model changes, or the pool is blocked if no build is listed")
+	case cmp.Or(w.unknown, s.unknown) != "":
+		return undecided(result, cmp.Or(w.unknown, s.unknown))
+	case s.uncreated:
+		result.verdict = report.Unchanged
+		return result
+	case s.open.CouldBe(w.deployed.Reference):
+		return undecided(result, "today's build came from the Marketplace listing, so only status.image or the scale set can tell whether it is "+w.deployed.Reference.Version)
+	}
+	strategy, err := capz.ResolveStrategy(pool.AMP.Spec.Strategy, side.Release.Strategy, pool.Replicas())
+	switch {
+	case err != nil && len(side.Release.DriftIn(release.TopicStrategy)) > 0:
+		return undecided(result, p.unmodelled(side, release.TopicStrategy))
+	case err != nil:
+		return undecided(result, err.Error())
+	}
+	if largest := max(pool.Replicas(), strategy.MaxSurge, s.set.Size()); largest > capz.MaxInstances {
+		return undecided(result, "its replicas, surge or capacity are far beyond the 1,000 instances that Azure allows a scale set")
+	}
+	result.changesOpen = false
+	result.goal = capz.Goal{
+		Model: pool.WantedModel(w.deployed), Spec: w.choice.Spec, Compared: side.Release.Behaviour.ModelComparison,
+		Replicas: pool.Replicas(), Strategy: strategy, Flexible: pool.Flexible(), External: pool.External(), SkipStale: skipStale,
+	}
+	result.replay(s.set)
+	if s.blind != "" && (result.verdict == report.Unchanged || result.verdict == report.ModelOnly) {
+		return undecided(result, fmt.Sprintf("%s; by what was read it would be %s", s.blind, result.verdict))
+	}
+	return p.allowForDrift(result, s, side)
+}
+
+func (a *prediction) replay(from capz.ScaleSet) {
+	a.outcome = capz.Replay(from, a.goal)
+	switch {
+	case a.outcome.Endless:
+		a.verdict = report.EndlessRoll
+	case a.outcome.Rolls():
+		a.verdict = report.Roll
+	case len(a.outcome.Changes) > 0:
+		a.verdict = report.ModelOnly
+	default:
+		a.verdict = report.Unchanged
+	}
+	if a.verdict != report.Roll || a.goal.DeletePolicy == capz.Oldest || a.goal.DeletePolicy == capz.Newest {
+		return
+	}
+	// A random order lies between the two extremes. Where the luckless one never ends, chance ends it.
+	reversed := a.goal
+	reversed.DeletePolicy = capz.Newest
+	other := capz.Replay(from, reversed)
+	a.orderOpen = a.outcome.Removed < from.Nodes()
+	a.wavesOpen = other.Endless || other.Waves != a.outcome.Waves
+	a.nodesOpen = !other.Endless && other.Removed != a.outcome.Removed
+	if a.wavesOpen || a.nodesOpen {
+		a.remarks = append(a.remarks, "The delete policy is random, so new nodes may be deleted too and the counts can differ.")
+	}
+}
+
+// allowForDrift takes back the conclusions that rest on logic that is not modelled.
+func (p *planner) allowForDrift(result prediction, s start, side Side) prediction {
+	b := side.Release.Behaviour
+	var deciding, counting []release.Topic
+	rests := func(topics *[]release.Topic, topic release.Topic, unknown bool) {
+		if unknown {
+			*topics = append(*topics, topic)
+		}
+	}
+	rests(&deciding, release.TopicImageConversion, b.ImageConversion == "")
+	rests(&deciding, release.TopicModelComparison, b.ModelComparison == "")
+	result.changesOpen = len(deciding) > 0
+	rests(&deciding, release.TopicSurge, b.Surge == "")
+	if s.set.Size() > 0 || result.goal.Replicas > 0 {
+		rests(&counting, release.TopicDeletion, b.Deletion == "")
+		rests(&counting, release.TopicSelection, b.Selection == "" && !result.goal.External)
+		rests(&counting, release.TopicStaleness, b.Staleness == "" && !result.goal.External)
+	}
+	// A changed model that surges starts a roll, whichever machines are then chosen.
+	surges := result.verdict == report.Roll && len(result.outcome.Changes) > 0 && result.goal.MaxSurge > 0 && !result.goal.External
+	switch {
+	case len(deciding) > 0 || len(counting) > 0 && !surges:
+		why := p.unmodelled(side, append(deciding, counting...)...)
+		return undecided(result, fmt.Sprintf("%s; by the known rules it would be %s", why, result.verdict))
+	case len(counting) > 0:
+		result.nodesOpen, result.wavesOpen, result.orderOpen = true, true, true
+		result.remarks = append(result.remarks, "How many nodes go, and in how many waves, is not known: "+p.unmodelled(side, counting...)+".")
+	}
+	return result
+}

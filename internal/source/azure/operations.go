@@ -1,0 +1,78 @@
+package azure
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+)
+
+// operationPath captures the subscription, provider, region, collection and operation ID.
+var operationPath = regexp.MustCompile(`(?i)^/subscriptions/([\w-]+)/providers/(Microsoft\.[a-z]+)/locations/([\w-]+)/([a-z]*operations)/([\w-]+)$`)
+
+func (r *run) readOperation(ctx context.Context, c *client, want state.OperationWant) error {
+	address, call, err := c.operationRequest(want)
+	if err != nil {
+		return err
+	}
+	req, err := runtime.NewRequest(call.in(ctx), http.MethodGet, address)
+	if err != nil {
+		return errOperationURL
+	}
+	req.Raw().Header.Set("Accept", "application/json")
+	resp, err := c.pipeline.Do(req)
+	if isGone(err) {
+		return &failure{why: "Azure no longer knows the operation; how it ended is unknown", gone: true}
+	}
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	var body state.Operation
+	if err := runtime.UnmarshalAsJSON(resp, &body); err != nil {
+		return err
+	}
+	if body.Name != "" && !strings.EqualFold(body.Name, want.ID) {
+		return badAnswer("describes another operation")
+	}
+	operation := &state.Operation{Name: want.ID, Status: body.Status, StartTime: instant(body.StartTime), EndTime: instant(body.EndTime), Error: body.Error}
+	if operation.Error != nil {
+		redactError(operation.Error)
+	}
+	r.locked(func() { r.found.Operations = append(r.found.Operations, operation) })
+	return nil
+}
+
+var errOperationURL = &failure{why: "no request was made: the stored URL is not that of this operation in this subscription"}
+
+// operationRequest vets a URL from the cluster, and aims it at the configured endpoint with its signed query untouched.
+func (c *client) operationRequest(want state.OperationWant) (string, call, error) {
+	stored, err := url.Parse(want.URL)
+	if err != nil || stored.User != nil {
+		return "", call{}, errOperationURL
+	}
+	if host := hostOf(stored); stored.Scheme != "https" || host != c.host && host != c.signIn.cloud.host {
+		why := fmt.Sprintf("no request was made: the stored operation URL names %s://%s, and requests go only to https://%s", stored.Scheme, stored.Host, c.host)
+		return "", call{}, &failure{why: why}
+	}
+	parts := operationPath.FindStringSubmatch(stored.EscapedPath())
+	if parts == nil || !strings.EqualFold(parts[1], c.subscription) || !strings.EqualFold(parts[5], want.ID) {
+		return "", call{}, errOperationURL
+	}
+	address := url.URL{Scheme: "https", Host: c.host, Path: stored.Path, RawQuery: stored.RawQuery}
+	return address.String(), call{action: parts[2] + "/locations/" + parts[4] + "/read", shape: operationShape, region: state.Region(parts[3])}, nil
+}
+
+func redactError(e *state.Error) {
+	e.Message, e.Target = text.Redact(e.Message), text.Redact(e.Target)
+	for i := range e.Details {
+		redactError(&e.Details[i])
+	}
+}

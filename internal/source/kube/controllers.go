@@ -1,0 +1,52 @@
+package kube
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/state/decode"
+)
+
+// Where CAPZ's manifest puts its controller.
+const (
+	capzNamespace  = "capz-system"
+	capzController = "capz-controller-manager"
+)
+
+// readControllers lists the providers' Deployments by label, and looks for
+// CAPZ's by name if that does not find it.
+func (r *Reader) readControllers(ctx context.Context) result {
+	objects, listFailed := r.management.list(ctx, listing{Resource: deployments, version: "v1", selector: state.LabelProvider})
+	if slices.ContainsFunc(objects.Deployments, isCAPZ) || listFailed != nil && listFailed.status != http.StatusForbidden {
+		return listResult(deployments, objects, listFailed)
+	}
+
+	byName := listing{Resource: deployments, version: "v1", namespace: capzNamespace}
+	controller, failed := r.management.object(ctx, byName, capzController)
+	switch {
+	case failed == nil:
+		var found state.State
+		failed = byName.add(decode.NewBuilder(&found), controller)
+		merge(&objects, found.Kubernetes)
+	case failed.notFound:
+		failed = nil
+	}
+	if listFailed != nil {
+		// CAPZ's own Deployment still gives the release, but the others are unread.
+		failed = listFailed
+	}
+	return listResult(deployments, objects, failed)
+}
+
+// isCAPZ tells CAPZ's controller from ASO's, which has the same provider label.
+func isCAPZ(deployment *state.Deployment) bool {
+	runsCAPZ := func(container state.Container) bool {
+		return strings.Contains(container.Image, "cluster-api-azure-controller")
+	}
+	return deployment.Metadata.Name == capzController ||
+		deployment.Metadata.Labels["control-plane"] == capzController ||
+		slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, runsCAPZ)
+}

@@ -1,0 +1,204 @@
+package stored_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"sigs.k8s.io/yaml"
+
+	"github.com/capz-doctor/capz-doctor/internal/source/files"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/state/stored"
+)
+
+const captures = "../../../testdata/captures"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func load(t *testing.T, path string) *state.State {
+	t.Helper()
+	st, err := files.Load(t.Context(), []string{path}, files.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return st
+}
+
+func encode(st *state.State) []byte {
+	var out bytes.Buffer
+	must(0, stored.Encode(&out, st))
+	return out.Bytes()
+}
+
+func TestEveryCaptureSurvivesARoundTrip(t *testing.T) {
+	dumps := must(filepath.Glob(captures + "/*/management.yaml"))
+	if len(dumps) == 0 {
+		t.Fatal("no captures")
+	}
+	for i, dump := range dumps {
+		want := load(t, filepath.Dir(dump))
+		path := filepath.Join(t.TempDir(), []string{"s.json", "s.json.gz"}[i%2])
+		must(0, stored.Write(path, want))
+		if zipped := must(os.ReadFile(path))[0] == 0x1f; zipped != (i%2 == 1) {
+			t.Errorf("%s: gzipped is %v", path, zipped)
+		}
+		want.FromSnapshot, want.TimeSource = true, state.TimeSnapshot
+		sameOperation := cmp.Comparer(func(a, b state.Future) bool { return a.Redacted() == b.Redacted() })
+		if diff := cmp.Diff(want, load(t, path), cmpopts.EquateEmpty(), sameOperation); diff != "" {
+			t.Errorf("%s: %s", dump, diff)
+		}
+	}
+}
+
+func TestNoSecretSurvives(t *testing.T) {
+	dir := t.TempDir()
+	must(0, os.CopyFS(dir, os.DirFS(captures+"/upgrade-mid-roll")))
+	sets := filepath.Join(dir, "vmss.json")
+	withData := bytes.ReplaceAll(must(os.ReadFile(sets)), []byte(`"adminUsername"`), []byte(`"customData": "CUSTOMDATA", "adminUsername"`))
+	must(0, os.WriteFile(sets, withData, 0o600))
+	st := load(t, dir)
+	future := &st.Kubernetes.AzureMachinePools[0].Status.Futures[0]
+	text := string(encode(st))
+	if !strings.Contains(must(future.Poll()).URL, "MOCKSIGNATURE") {
+		t.Fatal("the State lost its signed URL")
+	}
+	for _, match := range regexp.MustCompile(`"data": "(.*)"`).FindAllStringSubmatch(text, -1) {
+		text += string(must(base64.URLEncoding.DecodeString(match[1])))
+	}
+	if !strings.Contains(text, "/operations/"+must(future.Poll()).ID) {
+		t.Error("the snapshot lost the operation")
+	}
+	for _, secret := range []string{"MOCKSIGNATURE", "MOCKCERT", "CUSTOMDATA", "ssh-rsa", "c3NoLXJzYS", "adminPassword"} {
+		if strings.Contains(text, secret) {
+			t.Errorf("the snapshot holds %s", secret)
+		}
+	}
+}
+
+func TestOrderOfDocumentsDoesNotShow(t *testing.T) {
+	st := load(t, captures+"/healthy-v1.26.0")
+	want := encode(st)
+	slices.Reverse(st.Kubernetes.Machines)
+	slices.Reverse(st.Azure.VMs)
+	first := st.Azure.VMs[0]
+	if !bytes.Equal(want, encode(st)) || st.Azure.VMs[0] != first {
+		t.Error("the order shows in the snapshot, or Encode changed it")
+	}
+}
+
+func TestEmptyValuesThatMatterSurvive(t *testing.T) {
+	pool, machines := new(state.AzureMachinePool), new(state.MachinePool)
+	pool.Spec.Template.SpotVMOptions, machines.Spec.Replicas = new(state.SpotOptions), new(0)
+	pool.Metadata.Annotations = map[string]string{state.AnnotationPaused: ""}
+	want := state.Kubernetes{AzureMachinePools: []*state.AzureMachinePool{pool}, MachinePools: []*state.MachinePool{machines}}
+	got := must(stored.Decode(encode(&state.State{Origin: state.OriginLive, Kubernetes: want})))
+	if diff := cmp.Diff(want, got.Kubernetes); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWriteReplacesAFilePrivatelyOrNotAtAll(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "s.json")
+	must(0, os.WriteFile(path, []byte("previous"), 0o644))
+	unwritable := &state.State{Origin: state.OriginLive, ObservedAt: time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)}
+	if err := stored.Write(path, unwritable); err == nil || string(must(os.ReadFile(path))) != "previous" {
+		t.Errorf("a failed write gave %v and changed the file", err)
+	}
+	must(0, stored.Write(path, &state.State{Origin: state.OriginLive}))
+	if mode := must(os.Stat(path)).Mode().Perm(); mode != 0o600 && runtime.GOOS != "windows" {
+		t.Errorf("the mode is %v", mode)
+	}
+	if entries := must(os.ReadDir(dir)); len(entries) != 1 {
+		t.Errorf("left behind: %v", entries)
+	}
+	for _, bad := range []string{dir, filepath.Join(dir, "missing", "s.json")} {
+		if err := stored.Write(bad, &state.State{}); err == nil || !strings.Contains(err.Error(), bad+": ") {
+			t.Errorf("Write(%s) = %v", bad, err)
+		}
+	}
+}
+
+func TestDecodeRefusals(t *testing.T) {
+	const head = `{"apiVersion":"capz-doctor/v1","kind":"Snapshot",`
+	for text, want := range map[string]error{
+		head + `"state":{"origin":[]},"formatVersion":2}`:                               stored.ErrNewer,
+		head + `"formatVersion":1,"state":{"origin":"li`:                                stored.ErrCut,
+		head + `"formatVersion":1}`:                                                     stored.ErrDamaged,
+		head + `"state":{"origin":"live"}}`:                                             stored.ErrDamaged,
+		head + `"formatVersion":1,"state":{"origin":"live","reads":3}}`:                 stored.ErrDamaged,
+		head + `"formatVersion":1,"state":{"origin":"live","azure":{"vms":[null]}}}`:    stored.ErrDamaged,
+		head + `"formatVersion":1,"state":{"origin":"live","addedLater":{"a":[null]}}}`: nil,
+	} {
+		if _, err := stored.Decode([]byte(text)); !errors.Is(err, want) {
+			t.Errorf("Decode(%s) = %v, want %v", text, err, want)
+		}
+	}
+}
+
+// The sample stands for snapshots that users hold: add fields to it, and never change one.
+const sample = "testdata/format-1.json"
+
+func TestFormatOneStillMeansTheSame(t *testing.T) {
+	text := must(os.ReadFile(sample))
+	st := load(t, sample)
+	var want, got any
+	must(0, yaml.Unmarshal(text, &want))
+	must(0, yaml.Unmarshal(encode(st), &got))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	fromYAML := must(files.Load(t.Context(), []string{"-"}, files.Options{Stdin: bytes.NewReader(must(yaml.JSONToYAML(text)))}))
+	if diff := cmp.Diff(st, fromYAML); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheSampleSetsEveryField(t *testing.T) {
+	set := map[string]bool{}
+	var visit func(value reflect.Value, path string)
+	visit = func(value reflect.Value, path string) {
+		switch value.Kind() {
+		case reflect.Pointer:
+			visit(value.Elem(), path)
+		case reflect.Slice:
+			for _, item := range value.Seq2() {
+				visit(item, path)
+			}
+		case reflect.Struct:
+			if name := value.Type().Name(); name == "Time" || name == "IntOrString" {
+				return
+			} else if name != "" {
+				path = name
+			}
+			for field, member := range value.Fields() {
+				name := path + "." + field.Name
+				set[name] = set[name] || !member.IsZero()
+				visit(member, name)
+			}
+		}
+	}
+	visit(reflect.ValueOf(load(t, sample)), "")
+	for field, ok := range set {
+		if !ok {
+			t.Errorf("%s is new: give it a value in %s", field, sample)
+		}
+	}
+}
