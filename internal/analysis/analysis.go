@@ -92,12 +92,12 @@ func (a *analyser) describeFleet() {
 	for _, c := range f.Clusters {
 		nodes = nodes || c.NodesRead
 		if a.Plan == nil && a.Before == nil {
-			// A remnant has instances to show, and nothing to plan.
-			for _, pool := range c.Remnants {
+			// An inferred pool has instances to show, and nothing to plan.
+			for _, pool := range c.InferredPools {
 				a.report.Pools = append(a.report.Pools, pool.Describe())
 			}
 		}
-		for _, i := range slices.Concat(c.Machines, c.Departing) {
+		for _, i := range slices.Concat(c.Machines, c.BareMachines) {
 			azure = azure || i.VM != nil
 			if a.Inspect != nil {
 				a.report.Machines = append(a.report.Machines, report.Machine{Namespace: c.Namespace, Cluster: c.Name, ControlPlane: i.ControlPlane(), Instance: i.Describe()})

@@ -11,22 +11,20 @@ import (
 func (p *Pool) Describe() report.Pool {
 	described := report.Pool{
 		Namespace: p.Namespace, Cluster: p.Cluster.Name, Name: p.Name, ScaleSet: p.ID.ScaleSet,
-		Ready: p.AMP.Status.Ready, Instances: make([]report.Instance, 0, len(p.Instances)),
+		Ready: p.amp.Status.Ready, Instances: make([]report.Instance, 0, len(p.Instances)),
 	}
-	if p.HasMP {
-		described.Desired = new(p.Replicas())
-	}
-	usable, known := 0, p.AMPMsRead || p.Cluster.NodesRead && p.Listing == Complete
+	described.Desired, described.Usable = ifKnown(p.Desired()), ifKnown(p.Usable())
 	for _, i := range p.Instances {
 		described.Instances = append(described.Instances, i.Describe())
-		if i.Usable() {
-			usable++
-		}
-	}
-	if known {
-		described.Usable = &usable
 	}
 	return described
+}
+
+func ifKnown(count int, known bool) *int {
+	if !known {
+		return nil
+	}
+	return &count
 }
 
 // Describe returns the instance as the report shows it.

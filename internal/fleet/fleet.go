@@ -1,4 +1,4 @@
-// Package fleet joins a State into Cluster > Pool > Instance. It folds letter
+// Package fleet joins a State into Cluster > Group > Instance. It folds letter
 // case only to join, and keeps "unread" apart from "absent" on every side.
 package fleet
 
@@ -82,14 +82,15 @@ type Cluster struct {
 	ResourceGroup string
 	Location      string
 
-	Pools []*Pool
-	// Remnants stand for the pools of Unjoined machines. They are not among the Fleet's pools.
-	Remnants []*Pool
-	// Machines are its AzureMachines.
+	// Groups holds the groups of every kind, and Pools those of them that are scale sets.
+	Groups []*Group
+	Pools  []*Pool
+	// InferredPools are known only through their machines. They are not among the groups.
+	InferredPools []*Pool
+	// Machines are the instances that have an AzureMachine, in a group or not.
 	Machines []*Instance
-	// Departing are Machines that are being deleted, and whose AzureMachine is gone or unread.
-	Departing []*Instance
-	Groups    []*Group
+	// BareMachines are Machines that are being deleted, and whose AzureMachine is gone or unread.
+	BareMachines []*Instance
 	// Operations are those that Infra holds.
 	Operations []*Operation
 	// NodesRead is true when the workload cluster's Nodes are in the State.
@@ -104,13 +105,3 @@ func (c *Cluster) Paused() bool { return c.Object != nil && c.Object.Spec.Paused
 
 // Deleting reports whether the cluster is being deleted.
 func (c *Cluster) Deleting() bool { return c.Object != nil && c.Object.Deleting() }
-
-// Group is a MachineDeployment or a control plane.
-type Group struct {
-	Cluster      *Cluster
-	Object       *state.Object
-	Version      string
-	TemplateName string
-	// Template is nil where it was not read.
-	Template *state.AzureMachineTemplate
-}

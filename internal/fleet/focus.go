@@ -24,12 +24,13 @@ func (f *Fleet) Focus(target string) error {
 	for _, c := range f.Clusters {
 		if !named(c, c.Name) {
 			part := *c
-			part.Groups, part.Operations = nil, nil
+			part.Operations = nil
 			otherMachine := func(i *Instance) bool { return !named(c, i.names()...) }
 			otherPool := func(p *Pool) bool { return !named(c, p.names()...) }
-			part.Machines, part.Departing = slices.DeleteFunc(slices.Clone(c.Machines), otherMachine), slices.DeleteFunc(slices.Clone(c.Departing), otherMachine)
-			part.Pools, part.Remnants = slices.DeleteFunc(slices.Clone(c.Pools), otherPool), slices.DeleteFunc(slices.Clone(c.Remnants), otherPool)
-			if len(part.Machines)+len(part.Departing)+len(part.Pools)+len(part.Remnants) == 0 {
+			part.Machines, part.BareMachines = slices.DeleteFunc(slices.Clone(c.Machines), otherMachine), slices.DeleteFunc(slices.Clone(c.BareMachines), otherMachine)
+			part.Pools, part.InferredPools = slices.DeleteFunc(slices.Clone(c.Pools), otherPool), slices.DeleteFunc(slices.Clone(c.InferredPools), otherPool)
+			part.Groups = slices.DeleteFunc(slices.Clone(c.Groups), func(g *Group) bool { return !slices.Contains(part.Pools, g.Pool) })
+			if len(part.Machines)+len(part.BareMachines)+len(part.Pools)+len(part.InferredPools) == 0 {
 				continue
 			}
 			// Instances point to the cluster, so it is narrowed in place.
@@ -45,14 +46,14 @@ func (f *Fleet) Focus(target string) error {
 		return fmt.Errorf("no cluster, pool, machine or node is named %q%s", target, hint)
 	}
 	f.Clusters, f.Pools = clusters, pools
-	if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return len(c.Remnants) > 0 }) {
+	if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return len(c.InferredPools) > 0 }) {
 		f.Unjoined = nil
 	}
 	return nil
 }
 
 func (p *Pool) names() []string {
-	names := []string{p.Name, p.MP.Metadata.Name, p.ID.ScaleSet}
+	names := []string{p.Name, p.mp.Metadata.Name, p.ID.ScaleSet}
 	for _, i := range p.Instances {
 		names = append(names, i.names()...)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -45,47 +46,46 @@ type sighting struct{ version, source string }
 
 func detectInstall(k *state.Kubernetes) Install {
 	var install Install
-	var capz, core []sighting
+	var infra, core []sighting
 	for _, d := range sortedObjects(k.Deployments) {
 		manager := managerOf(d)
-		name, provider := d.Metadata.Name, d.Metadata.Labels[state.LabelProvider]
-		switch {
-		case strings.Contains(name, "azureserviceoperator") || strings.Contains(manager.Image, "azureserviceoperator") ||
-			strings.Contains(name, "azure-service-operator"):
+		_, tag := capz.SplitImage(manager.Image)
+		seen := sighting{tag, "Deployment " + d.Metadata.Name}
+		switch capz.ControllerOf(d) {
+		case capz.ASOController:
 			install.ASO = d
-		case provider == "infrastructure-azure" || strings.Contains(name, "capz") || strings.Contains(manager.Image, "cluster-api-azure"):
-			install.Controllers = append(install.Controllers, d)
-			capz = append(capz, sighting{imageTag(manager.Image), "Deployment " + name})
-			install.Gates = gatesOf(manager)
-		default:
-			core = append(core, sighting{imageTag(manager.Image), "Deployment " + name})
+		case capz.CAPZController:
+			install.Controllers, install.Gates = append(install.Controllers, d), gatesOf(manager)
+			infra = append(infra, seen)
+		case capz.CoreController:
+			core = append(core, seen)
 		}
 	}
-	var capzWishes, coreWishes []sighting
+	var infraSpecs, coreSpecs []sighting
 	for _, p := range sortedObjects(k.Providers) {
 		switch {
 		case p.Kind == state.KindProvider && (p.Type == state.KindCoreProvider || p.Metadata.Name == "cluster-api"):
 			core = append(core, sighting{version: p.Version})
 		case p.Kind == state.KindProvider:
-			capz = append(capz, sighting{p.Version, "the clusterctl inventory"})
+			infra = append(infra, sighting{p.Version, "the clusterctl inventory"})
 		case p.Kind == state.KindCoreProvider:
 			core = append(core, sighting{version: p.Status.InstalledVersion})
-			coreWishes = append(coreWishes, sighting{version: p.Spec.Version})
+			coreSpecs = append(coreSpecs, sighting{version: p.Spec.Version})
 		default:
 			install.Operator = p
-			capz = append(capz, sighting{p.Status.InstalledVersion, "the InfrastructureProvider"})
+			infra = append(infra, sighting{p.Status.InstalledVersion, "the InfrastructureProvider"})
 			if p.Metadata.UID == "" {
-				capzWishes = append(capzWishes, sighting{p.Spec.Version, "the InfrastructureProvider's spec"})
+				infraSpecs = append(infraSpecs, sighting{p.Spec.Version, "the InfrastructureProvider's spec"})
 			}
 			if install.Gates == nil {
 				install.Gates = p.Spec.Manager.FeatureGates
 			}
 		}
 	}
-	best := firstRelease(append(capz, capzWishes...))
+	best := firstRelease(append(infra, infraSpecs...))
 	install.Version, install.DetectedFrom = best.version, best.source
-	install.Core = firstRelease(append(core, coreWishes...)).version
-	for _, other := range capz {
+	install.Core = firstRelease(append(core, coreSpecs...)).version
+	for _, other := range infra {
 		if order, ok := release.Compare(other.version, best.version); ok && order != 0 {
 			install.Conflict = fmt.Sprintf("%s says %s, but %s says %s", best.source, best.version, other.source, other.version)
 		}
@@ -113,12 +113,6 @@ func managerOf(d *state.Deployment) state.Container {
 		return state.Container{}
 	}
 	return containers[max(slices.IndexFunc(containers, func(c state.Container) bool { return c.Name == "manager" }), 0)]
-}
-
-func imageTag(ref string) string {
-	ref, _, _ = strings.Cut(ref, "@")
-	_, tag, _ := strings.Cut(ref[strings.LastIndex(ref, "/")+1:], ":")
-	return tag
 }
 
 func arguments(c state.Container, name string) []string {
@@ -162,11 +156,11 @@ func (i Install) unwatched(namespace string, o *state.Object) string {
 
 // ProposedInstall is the installation that manifests ask for, whatever status they were saved with.
 func ProposedInstall(manifests *state.Kubernetes) Install {
-	wished := state.Kubernetes{Deployments: manifests.Deployments}
+	proposed := state.Kubernetes{Deployments: manifests.Deployments}
 	for _, provider := range manifests.Providers {
-		wish := *provider
-		wish.Status.InstalledVersion = wish.Spec.Version
-		wished.Providers = append(wished.Providers, &wish)
+		applied := *provider
+		applied.Status.InstalledVersion = applied.Spec.Version
+		proposed.Providers = append(proposed.Providers, &applied)
 	}
-	return detectInstall(&wished)
+	return detectInstall(&proposed)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -21,8 +22,9 @@ const (
 // Instance is one VM with every object that stands for it. Any of them may be nil.
 type Instance struct {
 	Cluster *Cluster
-	// Pool is nil for an AzureMachine.
-	Pool *Pool
+	// Group is nil where no owner was read, and Pool for an AzureMachine.
+	Group *Group
+	Pool  *Pool
 	// ID is the instance ID, a Flexible member's VM name, or an AzureMachine's name.
 	ID       string
 	Resource state.ResourceID
@@ -40,8 +42,8 @@ type Instance struct {
 	OnList bool
 	// NodesRead is true when a nil Node means that there is none.
 	NodesRead bool
-	// statusStale is true when no controller is refreshing its objects.
-	statusStale bool
+	// Halts lists what stops CAPZ from reconciling its CAPZ object.
+	Halts []capz.Halt
 }
 
 // Infra returns the CAPZ object and its status, or nils.
@@ -162,6 +164,19 @@ func (i *Instance) Size() string {
 		return ""
 	}
 	return cmp.Or(i.VM.Properties.HardwareProfile.VMSize, i.VM.SKU.Name)
+}
+
+// Spot reports whether it is a Spot VM.
+func (i *Instance) Spot() bool {
+	var spec state.VMSpec
+	var priority string
+	if i.AzureMachine != nil {
+		spec = i.AzureMachine.Spec.VMSpec
+	}
+	if i.VM != nil {
+		priority = i.VM.Properties.Priority
+	}
+	return capz.Spot(spec, priority) || i.Pool != nil && i.Pool.Spot()
 }
 
 // Marked reports whether the CAPZ object or the Machine has a failure mark.

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -128,6 +129,12 @@ func (j *joiner) cluster(namespace, clusterName string) *Cluster {
 		j.clusters[key] = &Cluster{Namespace: namespace, Name: clusterName, Object: j.clusterObjects[key]}
 	}
 	return j.clusters[key]
+}
+
+// halts adds what holds for the whole cluster to what holds for one of its objects.
+func (j *joiner) halts(c *Cluster, object capz.Reconciled) []capz.Halt {
+	object.ClusterPaused, object.ControllerDown = c.Paused(), j.Install.Down()
+	return object.Halts()
 }
 
 func clusterNameOf(o *state.Object) string {

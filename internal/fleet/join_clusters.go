@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -52,13 +53,13 @@ func (j *joiner) joinClusters() {
 
 func (j *joiner) joinGroups() {
 	templates := index(j, j.k.AzureMachineTemplates)
-	add := func(object *state.Object, clusterName, version string, ref state.Ref) {
+	add := func(object *state.Object, clusterName, version string, replicas *int, kind GroupKind, ref state.Ref) {
 		if ref.Kind != state.KindAzureMachineTemplate {
 			return
 		}
 		c := j.cluster(j.Namespace(object), clusterName)
 		c.Groups = append(c.Groups, &Group{
-			Cluster: c, Object: object, Version: version,
+			Cluster: c, Kind: kind, Namespace: c.Namespace, Name: object.Metadata.Name, Object: object, version: version, replicas: replicas,
 			TemplateName: ref.Name, Template: templates[name{c.Namespace, ref.Name}],
 		})
 	}
@@ -69,11 +70,11 @@ func (j *joiner) joinGroups() {
 	for _, plane := range sortedObjects(j.k.ControlPlanes) {
 		template := plane.Spec.MachineTemplate
 		add(&plane.Object, cmp.Or(byControlPlane[j.nameOf(&plane.Object)], clusterNameOf(&plane.Object), plane.Metadata.Name),
-			plane.Spec.Version, cmp.Or(template.InfrastructureRef, template.Spec.InfrastructureRef))
+			plane.Spec.Version, plane.Spec.Replicas, ControlPlane, cmp.Or(template.InfrastructureRef, template.Spec.InfrastructureRef))
 	}
 	for _, deployment := range sortedObjects(j.k.MachineDeployments) {
 		spec := deployment.Spec.Template.Spec
-		add(&deployment.Object, cmp.Or(deployment.Spec.ClusterName, clusterNameOf(&deployment.Object)), spec.Version, spec.InfrastructureRef)
+		add(&deployment.Object, cmp.Or(deployment.Spec.ClusterName, clusterNameOf(&deployment.Object)), spec.Version, deployment.Spec.Replicas, Deployment, spec.InfrastructureRef)
 	}
 }
 
@@ -99,8 +100,8 @@ func (j *joiner) joinAzureMachines() {
 		c := j.cluster(key.namespace, clusterName)
 		instance := &Instance{
 			Cluster: c, ID: key.name, AzureMachine: object, Machine: machine,
-			Operations:  j.operations(&object.Object, &object.Status.InfraStatus),
-			statusStale: c.Paused(),
+			Operations: j.operations(&object.Object, &object.Status.InfraStatus),
+			Halts:      j.halts(c, capz.Reconciled{Object: &object.Object, Marked: object.Status.Marked()}),
 		}
 		id, provisioned := state.ParseResourceID(object.Spec.ProviderID)
 		if !provisioned && c.Account.Subscription != "" {
@@ -116,7 +117,7 @@ func (j *joiner) joinAzureMachines() {
 		if machine.Deleting() {
 			c := j.cluster(j.Namespace(&machine.Object), cmp.Or(machine.Spec.ClusterName, clusterNameOf(&machine.Object)))
 			id, _ := state.ParseResourceID(machine.Spec.ProviderID)
-			c.Departing = append(c.Departing, &Instance{Cluster: c, ID: machine.Metadata.Name, Resource: id, Machine: machine, VM: vms[state.Key(id.String())]})
+			c.BareMachines = append(c.BareMachines, &Instance{Cluster: c, ID: machine.Metadata.Name, Resource: id, Machine: machine, VM: vms[state.Key(id.String())]})
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -42,7 +43,7 @@ func (m *members) impliedID(instanceID string) string {
 }
 
 func (m *members) add(i *Instance) *Instance {
-	i.Cluster, i.Pool = m.pool.Cluster, m.pool
+	i.Cluster, i.Group, i.Pool = m.pool.Cluster, &m.pool.Group, m.pool
 	m.pool.Instances = append(m.pool.Instances, i)
 	return i
 }
@@ -53,7 +54,7 @@ func (j *joiner) joinInstances(pools []*Pool) {
 		x.add(pool)
 	}
 	ampms, machines := sortedObjects(j.k.AzureMachinePoolMachines), sortedObjects(j.k.Machines)
-	// Remnants must exist before the VMs are shared out.
+	// Inferred pools must exist before the VMs are shared out.
 	poolOf := make(map[name]*members, len(ampms))
 	for _, ampm := range ampms {
 		poolOf[j.nameOf(&ampm.Object)] = x.of(&ampm.Object, ampm.Spec.ProviderID)
@@ -99,7 +100,7 @@ func (j *joiner) joinInstances(pools []*Pool) {
 func (j *joiner) settle(pool *Pool) {
 	slices.SortStableFunc(pool.Instances, func(a, b *Instance) int { return CompareIDs(a.ID, b.ID) })
 	listed := map[string]bool{}
-	for _, providerID := range pool.MP.Spec.ProviderIDList {
+	for _, providerID := range pool.mp.Spec.ProviderIDList {
 		listed[state.Key(providerID)] = true
 	}
 	var hasAMPM, hasMachine, ownedByMachine bool
@@ -113,7 +114,7 @@ func (j *joiner) settle(pool *Pool) {
 	}
 	// Files that hold a kind for other pools may still have left it out for this one.
 	pool.AMPMsRead = j.KindRead(state.KindAzureMachinePoolMachine,
-		hasAMPM || pool.HasAMP && len(j.k.AzureMachinePoolMachines) > 0 && len(pool.AMP.Spec.ProviderIDList) == 0 && pool.AMP.Status.Replicas == 0)
+		hasAMPM || pool.HasAMP && len(j.k.AzureMachinePoolMachines) > 0 && len(pool.amp.Spec.ProviderIDList) == 0 && pool.amp.Status.Replicas == 0)
 	pool.MachinesRead = j.KindRead(state.KindMachine, hasMachine || len(j.k.Machines) > 0 && !ownedByMachine && pool.AMPMsRead)
 	pool.Listing = j.listing(pool, len(inAzure))
 
@@ -122,8 +123,8 @@ func (j *joiner) settle(pool *Pool) {
 		i.OnList = listed[key]
 		inThisSet := pool.Flexible() || strings.EqualFold(i.Resource.ScaleSet, pool.ID.ScaleSet)
 		i.Gone = i.VM == nil && !inAzure[key] && i.Resource.VM != "" && inThisSet && pool.Listing == Complete
-		i.statusStale = pool.Cluster.Paused() || pool.Frozen() || pool.Unwatched != "" || j.Install.Down() ||
-			i.AMPM != nil && i.AMPM.Annotated(state.AnnotationPaused)
+		infra, _ := i.Infra()
+		i.Halts = j.halts(pool.Cluster, capz.Reconciled{Object: infra, Marked: pool.Frozen(), Unwatched: pool.Unwatched != ""})
 	}
 }
 

@@ -51,7 +51,8 @@ func (j *joiner) joinNodes() {
 		outcome := j.Read(state.ReadNodes, c.Key()).Outcome
 		c.NodesRead = outcome == state.OK || outcome == "" && len(matched) > 0
 		markNodesRead(c.Machines, c.NodesRead, outcome == state.OK)
-		for _, pool := range slices.Concat(c.Pools, c.Remnants) {
+		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
+			pool.counted = pool.AMPMsRead || c.NodesRead && pool.Listing == Complete
 			markNodesRead(pool.Instances, c.NodesRead, outcome == state.OK)
 			for _, node := range byScaleSet[state.Key(pool.ID.String())] {
 				if !matched[node] {
@@ -74,12 +75,12 @@ func markNodesRead(instances []*Instance, read, complete bool) {
 
 // EachInstance visits the instances of the cluster's pools, and then those in no pool.
 func (c *Cluster) EachInstance(visit func(*Instance)) {
-	for _, pool := range slices.Concat(c.Pools, c.Remnants) {
+	for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
 		for _, i := range pool.Instances {
 			visit(i)
 		}
 	}
-	for _, i := range slices.Concat(c.Machines, c.Departing) {
+	for _, i := range slices.Concat(c.Machines, c.BareMachines) {
 		visit(i)
 	}
 }

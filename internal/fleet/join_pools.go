@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -14,32 +15,37 @@ func (j *joiner) joinPools() []*Pool {
 	var pools []*Pool
 	poolNamed := func(key name) *Pool {
 		if byName[key] == nil {
-			byName[key] = &Pool{Namespace: key.namespace, Name: key.name, AMP: &state.AzureMachinePool{}, MP: &state.MachinePool{}}
+			byName[key] = newPool(key.namespace, key.name)
 			pools = append(pools, byName[key])
 		}
 		return byName[key]
 	}
 	for _, amp := range j.k.AzureMachinePools {
 		pool := poolNamed(j.nameOf(&amp.Object))
-		pool.AMP, pool.HasAMP = amp, true
+		pool.amp, pool.HasAMP, pool.Object = amp, true, &amp.Object
 	}
 	for _, mp := range sortedObjects(j.k.MachinePools) {
 		if ref := mp.Spec.Template.Spec.InfrastructureRef; ref.Kind == state.KindAzureMachinePool {
 			pool := poolNamed(name{j.Namespace(&mp.Object), ref.Name})
-			pool.MP, pool.HasMP = mp, true
+			pool.mp, pool.HasMP, pool.MachinePool = mp, true, &mp.Object
+			pool.replicas, pool.version = mp.Spec.Replicas, mp.Spec.Template.Spec.Version
+			if !pool.HasAMP {
+				pool.Object = &mp.Object
+			}
 		}
 	}
 	slices.SortFunc(pools, func(a, b *Pool) int { return cmp.Compare(a.Key(), b.Key()) })
 
 	for _, pool := range pools {
-		c := j.cluster(pool.Namespace, cmp.Or(pool.MP.Spec.ClusterName, clusterNameOf(&pool.MP.Object), clusterNameOf(&pool.AMP.Object)))
-		pool.Cluster, c.Pools = c, append(c.Pools, pool)
+		c := j.cluster(pool.Namespace, cmp.Or(pool.mp.Spec.ClusterName, clusterNameOf(&pool.mp.Object), clusterNameOf(&pool.amp.Object)))
+		pool.Cluster, c.Pools, c.Groups = c, append(c.Pools, pool), append(c.Groups, &pool.Group)
 		pool.ID = j.locate(pool)
 		j.attachScaleSet(pool)
-		pool.Operations = j.operations(&pool.AMP.Object, &pool.AMP.Status.InfraStatus)
+		pool.Operations = j.operations(&pool.amp.Object, &pool.amp.Status.InfraStatus)
 		if pool.HasAMP && !pool.Manifest() {
-			pool.Unwatched = j.Install.unwatched(pool.Namespace, &pool.AMP.Object)
+			pool.Unwatched = j.Install.unwatched(pool.Namespace, &pool.amp.Object)
 		}
+		pool.Halts = j.halts(c, capz.Reconciled{Object: &pool.amp.Object, Marked: pool.Frozen(), Unwatched: pool.Unwatched != ""})
 	}
 	return pools
 }
@@ -55,14 +61,14 @@ func (j *joiner) attachScaleSet(pool *Pool) {
 
 // locate finds the scale set's ID: from the pool, else from its cluster, else by its name and owner tag.
 func (j *joiner) locate(pool *Pool) state.ResourceID {
-	for _, providerID := range slices.Concat([]string{pool.AMP.Spec.ProviderID}, pool.AMP.Spec.ProviderIDList, pool.MP.Spec.ProviderIDList) {
+	for _, providerID := range slices.Concat([]string{pool.amp.Spec.ProviderID}, pool.amp.Spec.ProviderIDList, pool.mp.Spec.ProviderIDList) {
 		if id, ok := state.ParseResourceID(providerID); ok && id.ScaleSet != "" {
 			id.VM = ""
 			return id
 		}
 	}
 	c := pool.Cluster
-	id := state.ResourceID{Subscription: c.Account.Subscription, ResourceGroup: c.ResourceGroup, ScaleSet: scaleSetName(pool.AMP, pool.Name)}
+	id := state.ResourceID{Subscription: c.Account.Subscription, ResourceGroup: c.ResourceGroup, ScaleSet: scaleSetName(pool.amp, pool.Name)}
 	if id.Subscription != "" {
 		return id
 	}

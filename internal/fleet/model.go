@@ -17,8 +17,8 @@ func (p *Pool) LiveModel() (capz.Model, bool) {
 // WantedModel is the model that CAPZ builds from the spec and an image.
 func (p *Pool) WantedModel(deployed image.Deployed) capz.Model {
 	return capz.Model{
-		Image: deployed, Size: p.AMP.Spec.Template.VMSize, Zones: p.MP.Spec.FailureDomains,
-		Tags: capz.Tags(p.Cluster.Name, p.ID.ScaleSet, p.AMP.Spec.AdditionalTags),
+		Image: deployed, Size: p.amp.Spec.Template.VMSize, Zones: p.mp.Spec.FailureDomains,
+		Tags: capz.Tags(p.Cluster.Name, p.ID.ScaleSet, p.amp.Spec.AdditionalTags),
 	}
 }
 
@@ -26,10 +26,4 @@ func (p *Pool) WantedModel(deployed image.Deployed) capz.Model {
 // on the latest model. The flag is also absent before the first look.
 func (i *Instance) JudgedStale() bool {
 	return i.AMPM != nil && i.AMPM.Status.ProvisioningState != "" && !i.AMPM.Status.LatestModelApplied
-}
-
-// ImageRequest is what the default image of the group's next machine depends on. Its Template must have been read.
-func (g *Group) ImageRequest() image.Request {
-	template := g.Template.Spec.Template
-	return ImageRequest(g.Version, template.Spec.VMSpec, template.Metadata.Annotations)
 }

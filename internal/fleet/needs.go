@@ -72,7 +72,7 @@ func (l *Ledger) needKinds(upgrade bool) {
 }
 
 func (l *Ledger) needPair(pool *Pool) {
-	kind, other := state.KindAzureMachinePool, "MachinePool "+pool.MP.Metadata.Name+" names it, but it was not found"
+	kind, other := state.KindAzureMachinePool, "MachinePool "+pool.mp.Metadata.Name+" names it, but it was not found"
 	if pool.HasAMP {
 		kind, other = state.KindMachinePool, "none was found that names this AzureMachinePool"
 	}
@@ -114,7 +114,7 @@ func (l *Ledger) needScaleSet(pool *Pool) {
 // NeedMachines accounts for each pool's machine objects.
 func (l *Ledger) NeedMachines() {
 	for _, pool := range l.fleet.Pools {
-		hasMachines := len(pool.AMP.Spec.ProviderIDList) > 0 || len(pool.MP.Spec.ProviderIDList) > 0 || pool.AMP.Status.Replicas > 0
+		hasMachines := len(pool.amp.Spec.ProviderIDList) > 0 || len(pool.mp.Spec.ProviderIDList) > 0 || pool.amp.Status.Replicas > 0
 		owned := slices.ContainsFunc(pool.Instances, func(i *Instance) bool { return i.AMPM != nil && i.AMPM.Owner(state.KindMachine) != "" })
 		switch {
 		case pool.Manifest():

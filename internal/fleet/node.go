@@ -54,11 +54,19 @@ func (i *Instance) NodeState() NodeState {
 		return NodeNone
 	}
 	reported := i.reportedNodeState()
-	if i.statusStale && reported != NodeReady {
+	if i.nodeStatusStale() && reported != NodeReady {
 		// The Node may have come up since anyone looked.
 		return NodeUnread
 	}
 	return reported
+}
+
+// nodeStatusStale reports whether the controller that records the Node's state has stopped doing so.
+func (i *Instance) nodeStatusStale() bool {
+	if i.Pool != nil {
+		return len(i.Halts) > 0
+	}
+	return i.Cluster.Paused()
 }
 
 // NodeCondition is the newer of the two controllers' conditions about the Node.

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Coverage says how much of a list is known.
@@ -23,11 +26,12 @@ const (
 
 // Pool is an AzureMachinePool with its MachinePool and its scale set.
 type Pool struct {
-	Cluster         *Cluster
-	Namespace, Name string
-	// AMP and MP are never nil: one that is missing is empty, and its Has field is false.
-	AMP           *state.AzureMachinePool
-	MP            *state.MachinePool
+	// Group's Object is the AzureMachinePool, or else the MachinePool.
+	Group
+	MachinePool *state.Object
+	// amp and mp are never nil: one that is missing is empty, and its Has field is false.
+	amp           *state.AzureMachinePool
+	mp            *state.MachinePool
 	HasAMP, HasMP bool
 
 	// ID names the scale set. Its subscription and group are empty if nothing tells them.
@@ -40,16 +44,62 @@ type Pool struct {
 	// AMPMsRead and MachinesRead say whether an instance without such an object really has none.
 	AMPMsRead, MachinesRead bool
 
-	Instances []*Instance
 	// StrayNodes name the scale set, and match no instance.
 	StrayNodes []*state.Node
 	Operations []*Operation
+	// Halts lists what stops CAPZ from reconciling the pool.
+	Halts []capz.Halt
 	// Unwatched says why the controller's flags exclude the pool, or is "".
 	Unwatched string
 }
 
-// Key is "namespace/name".
-func (p *Pool) Key() string { return p.Namespace + "/" + p.Name }
+// newPool starts a pool. A half that was not read stays empty.
+func newPool(namespace, name string) *Pool {
+	p := &Pool{amp: &state.AzureMachinePool{}, mp: &state.MachinePool{}}
+	p.Group = Group{Kind: ScaleSetPool, Namespace: namespace, Name: name, Object: &p.mp.Object, Pool: p}
+	p.MachinePool = &p.mp.Object
+	return p
+}
+
+// WithImage returns the pool as it would be if its spec named that image.
+func (p *Pool) WithImage(named *report.ImageSpec) *Pool {
+	other := *p
+	other.amp = new(*p.amp)
+	other.amp.Spec.Template.Image = named
+	return p.WithSpecOf(&other)
+}
+
+// WithSpecOf returns the pool as it would be with another's AzureMachinePool.
+func (p *Pool) WithSpecOf(other *Pool) *Pool {
+	changed := *p
+	changed.amp, changed.Object, changed.Pool = other.amp, other.Object, &changed
+	return &changed
+}
+
+// Status is what CAPZ last recorded of the pool.
+func (p *Pool) Status() *state.InfraStatus { return &p.amp.Status.InfraStatus }
+
+// RecordedState is the scale set's provisioning state as CAPZ records it.
+func (p *Pool) RecordedState() string { return p.amp.Status.ProvisioningState }
+
+// RecordedImage is the image that CAPZ wanted at its last reconcile, or nil.
+func (p *Pool) RecordedImage() *report.ImageSpec { return p.amp.Status.Image }
+
+// RecordedCount is the number of instances that CAPZ lists.
+func (p *Pool) RecordedCount() int { return len(p.amp.Spec.ProviderIDList) }
+
+// MachinePoolStatus is what Cluster API last recorded of the pool.
+func (p *Pool) MachinePoolStatus() *state.CoreStatus { return &p.mp.Status }
+
+// KeepsIDList reports whether the MachinePool came from a cluster, so that an instance missing from its list means something.
+func (p *Pool) KeepsIDList() bool {
+	return p.mp.Metadata.UID != "" || p.mp.Status.Phase != "" || len(p.mp.Spec.ProviderIDList) > 0
+}
+
+// Strategy is the pool's rolling update, with a release's defaults filled in.
+func (p *Pool) Strategy(defaults release.Strategy) (capz.Strategy, error) {
+	return capz.ResolveStrategy(p.amp.Spec.Strategy, defaults, p.Replicas())
+}
 
 // Located reports whether the scale set's full ID is known.
 func (p *Pool) Located() bool { return p.ID.Subscription != "" && p.ID.ResourceGroup != "" }
@@ -63,53 +113,37 @@ func (p *Pool) Account() state.Account {
 
 // Location is the scale set's region.
 func (p *Pool) Location() string {
-	if p.AMP.Spec.Location == "" && p.ScaleSet != nil {
+	if p.amp.Spec.Location == "" && p.ScaleSet != nil {
 		return p.ScaleSet.Location
 	}
-	return cmp.Or(p.AMP.Spec.Location, p.Cluster.Location)
-}
-
-// Replicas is the MachinePool's count, which defaults to 1.
-func (p *Pool) Replicas() int {
-	if p.MP.Spec.Replicas == nil {
-		return 1
-	}
-	return max(*p.MP.Spec.Replicas, 0)
+	return cmp.Or(p.amp.Spec.Location, p.Cluster.Location)
 }
 
 // Flexible reports whether the pool uses Flexible orchestration.
 func (p *Pool) Flexible() bool {
-	if p.AMP.Spec.OrchestrationMode == "" && p.ScaleSet != nil {
+	if p.amp.Spec.OrchestrationMode == "" && p.ScaleSet != nil {
 		return strings.EqualFold(p.ScaleSet.Properties.OrchestrationMode, "Flexible")
 	}
-	return p.AMP.Spec.OrchestrationMode == "Flexible"
+	return p.amp.Spec.OrchestrationMode == "Flexible"
 }
 
 // External reports whether something else owns the replica count. Any value but "false" counts.
 func (p *Pool) External() bool {
-	value, ok := p.MP.Metadata.Annotations[state.AnnotationManagedBy]
+	value, ok := p.mp.Metadata.Annotations[state.AnnotationManagedBy]
 	return ok && value != "false"
 }
 
-// Paused reports whether CAPZ skips the pool. An annotation on the MachinePool does not make it.
-func (p *Pool) Paused() bool {
-	return p.Cluster.Paused() || p.AMP.Annotated(state.AnnotationPaused) || p.Unwatched != ""
-}
-
 // Frozen reports whether a failure mark stops the pool and all its machines from reconciling.
-func (p *Pool) Frozen() bool { return p.AMP.Status.Marked() }
-
-// Deleting reports whether the pool, or its cluster, is being deleted.
-func (p *Pool) Deleting() bool { return p.AMP.Deleting() || p.MP.Deleting() || p.Cluster.Deleting() }
+func (p *Pool) Frozen() bool { return p.amp.Status.Marked() }
 
 // Provisioned reports whether CAPZ has recorded a scale set for the pool.
 func (p *Pool) Provisioned() bool {
-	return p.AMP.Spec.ProviderID != "" || len(p.AMP.Spec.ProviderIDList) > 0 || p.AMP.Status.Ready || len(p.Instances) > 0
+	return p.amp.Spec.ProviderID != "" || len(p.amp.Spec.ProviderIDList) > 0 || p.amp.Status.Ready || len(p.Instances) > 0
 }
 
 // Manifest reports whether the AzureMachinePool shows no sign of having been in a cluster.
 func (p *Pool) Manifest() bool {
-	meta, status := p.AMP.Metadata, p.AMP.Status
+	meta, status := p.amp.Metadata, p.amp.Status
 	return meta.UID == "" && meta.CreationTimestamp.IsZero() && !p.Provisioned() &&
 		status.Image == nil && len(status.Conditions)+len(status.Futures) == 0
 }
@@ -122,24 +156,6 @@ func (p *Pool) Operation() *Operation {
 		}
 	}
 	return nil
-}
-
-// ImageRequest is what the pool's default image depends on.
-func (p *Pool) ImageRequest() image.Request {
-	return ImageRequest(p.MP.Spec.Template.Spec.Version, p.AMP.Spec.Template, p.AMP.Metadata.Annotations)
-}
-
-// ImageRequest is what a VM's default image depends on.
-func ImageRequest(version string, spec state.VMSpec, annotations map[string]string) image.Request {
-	if spec.OSDisk.OSType != "Windows" {
-		return image.Request{KubernetesVersion: version}
-	}
-	return image.Request{
-		KubernetesVersion:    version,
-		Windows:              true,
-		Runtime:              annotations[state.AnnotationRuntime],
-		WindowsServerVersion: annotations[state.AnnotationWindowsVersion],
-	}
 }
 
 // ModelImage is the image in the live scale set's model, if that was read.

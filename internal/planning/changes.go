@@ -78,13 +78,13 @@ func (p *planner) bearsOn(trap release.Trap) []string {
 	for _, c := range p.fleet.Clusters {
 		add(trap == release.TrapManagedDeprecated && c.Infra != nil && c.Infra.Kind == state.KindManagedControlPlane, c, c.Name)
 		for _, pool := range c.Pools {
-			add(trap == release.TrapUserAssigned && strayIdentities(pool.AMP.Spec.VMIdentity), c, pool.Name)
-			add(trap == release.TrapBootstrapDefault && pool.HasAMP && pool.AMP.Spec.Template.DisableVMBootstrapExtension == nil, c, pool.Name)
+			add(trap == release.TrapUserAssigned && strayIdentities(pool.VMIdentity()), c, pool.Name)
+			add(trap == release.TrapBootstrapDefault && pool.HasAMP && pool.VMSpec().DisableVMBootstrapExtension == nil, c, pool.Name)
 			add(trap == release.TrapPoolLabel && slices.ContainsFunc(pool.Instances, func(i *fleet.Instance) bool {
 				return i.AMPM != nil && i.AMPM.Metadata.Labels[state.LabelPool] == ""
 			}), c, pool.Name)
 		}
-		for _, group := range c.Groups {
+		for _, group := range c.MachineGroups() {
 			if group.Template != nil {
 				spec := group.Template.Spec.Template.Spec
 				add(trap == release.TrapUserAssigned && strayIdentities(spec.VMIdentity), c, group.TemplateName)

@@ -118,7 +118,7 @@ func (p *planner) whyUnchanged(plan *poolPlan) string {
 		return "the pool is being deleted"
 	case plan.start.uncreated:
 		return "there is no scale set yet, so there is no node to replace"
-	case plan.pool.AMP.Spec.Template.Image != nil:
+	case plan.pool.NamedImage() != nil:
 		return "the pool names its image"
 	}
 	return "the default image stays the same"
@@ -145,14 +145,14 @@ func (p *planner) whatChanges(plan *poolPlan) string {
 
 func (p *planner) whyImageChanges(plan *poolPlan) string {
 	today, wanted := plan.start.set.Model.Image, plan.goal.Model.Image
-	switch named := plan.pool.AMP.Spec.Template.Image != nil; {
+	switch named := plan.pool.NamedImage() != nil; {
 	case named && today.Reference == wanted.Reference:
 		return "thirdPartyImage differs from the scale set's purchase plan"
 	case named && image.SameButForCase(today, wanted):
 		return "the spec's image differs from the scale set's in letter case"
 	case named:
 		return "the spec names another image than the scale set has"
-	case plan.observed.AMP.Spec.Template.Image != nil:
+	case plan.observed.NamedImage() != nil:
 		return "the change removes the pin, so the pool gets the default image of " + p.Target.Name
 	case plan.cause == report.CauseUpgrade:
 		return "the pool names no image, and " + p.Target.Name + " picks a different default"

@@ -16,12 +16,12 @@ func (p *planner) planGroups() {
 	key := func(g *fleet.Group) string { return g.Cluster.Namespace + "/" + finding.Name(g.Object) }
 	observed := map[string]*fleet.Group{}
 	for _, c := range p.observed.Clusters {
-		for _, group := range c.Groups {
+		for _, group := range c.MachineGroups() {
 			observed[key(group)] = group
 		}
 	}
 	for _, c := range p.fleet.Clusters {
-		for _, group := range c.Groups {
+		for _, group := range c.MachineGroups() {
 			p.planGroup(group, observed[key(group)])
 		}
 	}
@@ -39,7 +39,7 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 	c := group.Cluster
 	place := func(d *finding.Draft) *finding.Draft { return d.InCluster(c).On(group.Object) }
 	today, next := p.groupWish(p.Installed, before), p.groupWish(p.Target, group)
-	rolls := before != nil && (!sameVersion(before.Version, group.Version) || before.TemplateName != group.TemplateName)
+	rolls := before != nil && (!sameVersion(before.Version(), group.Version()) || before.TemplateName != group.TemplateName)
 	if rolls {
 		place(p.groupRoll(group, before, today, next))
 	}
@@ -58,7 +58,7 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 	described.TargetImage, described.TargetLabel = imageAndLabel(next.deployed)
 	p.Groups = append(p.Groups, described)
 
-	if d := p.VersionMismatch(named, &group.Template.Object, group.Version); d != nil {
+	if d := p.VersionMismatch(named, &group.Template.Object, group.Version()); d != nil {
 		if place(d); rolls {
 			planned(d).Severity = report.Error
 		}
@@ -104,8 +104,8 @@ func imagesDiffer(a, b wish) (differ, decided bool) {
 
 // groupRoll reports Cluster API's own rollout, which any new version or template starts.
 func (p *planner) groupRoll(group, before *fleet.Group, today, next wish) *finding.Draft {
-	severity, what := report.Warning, "version "+group.Version
-	if sameVersion(before.Version, group.Version) {
+	severity, what := report.Warning, "version "+group.Version()
+	if sameVersion(before.Version(), group.Version()) {
 		what = "template " + group.TemplateName
 		if differ, _ := imagesDiffer(today, next); !differ || group.Template.Spec.Template.Spec.Image == nil {
 			severity = report.Error

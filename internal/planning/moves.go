@@ -24,7 +24,7 @@ func modelOf(pool *fleet.Pool) (capz.Model, bool) {
 	if live, ok := pool.LiveModel(); ok {
 		return live, true
 	}
-	spec := cmp.Or(pool.AMP.Status.Image, pool.AMP.Spec.Template.Image)
+	spec := cmp.Or(pool.RecordedImage(), pool.NamedImage())
 	if spec == nil {
 		return pool.WantedModel(image.Deployed{}), false
 	}
@@ -99,7 +99,7 @@ func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
 		own, known := i.Image()
 		return churns || m.modelChanged || known && toKnown && !image.Same(own, to.Image) || !known && i.JudgedStale()
 	}
-	broken := func(i *fleet.Instance) bool { return i.State() == fleet.Failed || i.Dead() && !spot(pool) }
+	broken := func(i *fleet.Instance) bool { return i.State() == fleet.Failed || i.Dead() && !pool.Spot() }
 	// The roll is credited first with those that it would choose, and last with those that had another reason to go.
 	rank := func(i *fleet.Instance) int {
 		switch {
@@ -123,7 +123,7 @@ func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
 			m.replaced, rollTakes = append(m.replaced, i.ID), rollTakes-1
 		case broken(i):
 			m.repaired = append(m.repaired, i.ID)
-		case spot(pool):
+		case pool.Spot():
 			m.evicted = append(m.evicted, i.ID)
 		case unreplaced > 0 || pool.External() || i.Leaving():
 			m.scaledIn, unreplaced = append(m.scaledIn, i.ID), unreplaced-1
@@ -135,8 +135,4 @@ func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
 		slices.SortFunc(ids, fleet.CompareIDs)
 	}
 	return m
-}
-
-func spot(pool *fleet.Pool) bool {
-	return pool.AMP.Spec.Template.SpotVMOptions != nil || pool.ScaleSet != nil && strings.EqualFold(pool.ScaleSet.Properties.Profile.Priority, "Spot")
 }

@@ -49,8 +49,7 @@ func (p *planner) planPath(plans []*poolPlan) {
 
 func (p *planner) walk(plan *poolPlan, sides []Side) {
 	// A proposed pin goes in before the first hop, and a new Kubernetes version after the last.
-	s, pool := plan.start, new(*plan.observed)
-	pool.AMP = plan.pool.AMP
+	s, pool := plan.start, plan.observed.WithSpecOf(plan.pool)
 	var rollsAt []string
 	for at, side := range sides {
 		result := plan.prediction

@@ -14,7 +14,7 @@ import (
 // offerPin proves that keeping today's image changes nothing, by planning again with it.
 func (p *planner) offerPin(plan *poolPlan) {
 	pool, today := plan.pool, plan.start.set.Model.Image
-	present := pool.AMP.Spec.Template.Image
+	present := pool.NamedImage()
 	if plan.verdict == report.Unchanged || plan.start.uncreated || plan.start.unknown != "" || !pool.HasAMP {
 		return
 	}
@@ -36,9 +36,7 @@ func (p *planner) offerPin(plan *poolPlan) {
 		}
 		return
 	}
-	amp, pinned := *pool.AMP, *pool
-	amp.Spec.Template.Image, pinned.AMP = &pin.Image, &amp
-	again := p.predictTarget(plan.start, &pinned, p.Target)
+	again := p.predictTarget(plan.start, pool.WithImage(&pin.Image), p.Target)
 	switch {
 	case again.verdict == report.Unchanged:
 	case again.verdict != report.Unknown && again.verdict != report.Blocked && again.severity() < plan.severity():

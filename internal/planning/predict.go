@@ -60,13 +60,13 @@ func (p *planner) predictInstalled(s start, pool *fleet.Pool) prediction {
 		side.Release, side.Known = p.Catalogue.Nearest(side.Release.Version), true
 		side.Release.Images = release.Images{}
 	}
-	w := remembered(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), s, pool)
+	w := remembered(p.resolve(side, pool.NamedImage(), pool.ImageRequest()), s, pool)
 	return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
 }
 
 // predictTarget plans with each set of gates that the target may get, and returns the worse result.
 func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction {
-	w := p.listed(p.resolve(side, pool.AMP.Spec.Template.Image, pool.ImageRequest()), pool.Account(), pool.Location())
+	w := p.listed(p.resolve(side, pool.NamedImage(), pool.ImageRequest()), pool.Account(), pool.Location())
 	if p.SameRelease && side.Known {
 		w = unpinned(remembered(w, s, pool), s, pool)
 	}
@@ -126,7 +126,7 @@ func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStal
 	case s.open.CouldBe(w.deployed.Reference):
 		return undecided(result, "today's build came from the Marketplace listing, so only status.image or the scale set can tell whether it is "+w.deployed.Reference.Version)
 	}
-	strategy, err := capz.ResolveStrategy(pool.AMP.Spec.Strategy, side.Release.Strategy, pool.Replicas())
+	strategy, err := pool.Strategy(side.Release.Strategy)
 	switch {
 	case err != nil && len(side.Release.DriftIn(release.TopicStrategy)) > 0:
 		return undecided(result, p.unmodelled(side, release.TopicStrategy))

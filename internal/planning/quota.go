@@ -88,14 +88,14 @@ func (p *planner) addDemand(counters map[string]*counter, plan *poolPlan) {
 	if quota == nil {
 		return
 	}
-	sizeName, region := pool.AMP.Spec.Template.VMSize, state.Region(pool.Location())
+	sizeName, region := pool.Size(), state.Region(pool.Location())
 	at := slices.IndexFunc(quota.Sizes, func(s state.Size) bool { return strings.EqualFold(s.Name, sizeName) && s.VCPUs > 0 })
 	if at < 0 {
 		p.ledger.PoolGap(pool, report.GapRead, "quota for "+sizeName, "Azure does not list that size in "+region)
 		return
 	}
 	names := []string{quota.Sizes[at].Family, "cores"}
-	if pool.AMP.Spec.Template.SpotVMOptions != nil {
+	if pool.Spot() {
 		names = []string{"lowPriorityCores"}
 	}
 	for _, name := range names {
@@ -116,7 +116,7 @@ func (p *planner) quotaFinding(c *counter, d demand, severity report.Severity, s
 	pool := d.plan.pool
 	draft := p.Add(code.QuotaInsufficient, severity, "%s", summary).OnPool(pool).
 		Saw("quota "+c.usage.Name+" in "+c.region, "used / limit", fmt.Sprintf("%d / %d", c.usage.Current, c.usage.Limit), time.Time{}).
-		Saw(finding.Name(&pool.AMP.Object), "surge", fmt.Sprintf("%d x %s", d.nodes, pool.AMP.Spec.Template.VMSize), time.Time{}).
+		Saw(finding.Name(pool.Object), "surge", fmt.Sprintf("%d x %s", d.nodes, pool.Size()), time.Time{}).
 		Then(report.DoesNotHeal, "Azure refuses a write that exceeds the quota, and CAPZ repeats it.").
 		Look("See the quota.", remedy.Az(pool.Account().Subscription, "vm", "list-usage").With("-l", c.region, "-o", "table"))
 	draft.Planned = d.plan.cause != report.CausePending

@@ -49,8 +49,8 @@ func (p *planner) startOf(pool *fleet.Pool) start {
 		return s
 	case pool.ScaleSet != nil:
 		s.unknown = "the scale set was read without the image of its model"
-	case pool.AMP.Status.Image != nil:
-		deployed, _ := image.Deploy(*pool.AMP.Status.Image)
+	case pool.RecordedImage() != nil:
+		deployed, _ := image.Deploy(*pool.RecordedImage())
 		s.basis, s.set.Model = report.BasisStatus, pool.WantedModel(deployed)
 		s.assumed = "Azure was not read: its size and zones are taken to match the spec."
 	default:
@@ -67,7 +67,7 @@ func (p *planner) startOf(pool *fleet.Pool) start {
 
 func (p *planner) modelFromSpec(s *start) {
 	pool := s.pool
-	spec := pool.AMP.Spec.Template.Image
+	spec := pool.NamedImage()
 	s.assumed = "Only the spec was read: the pool is taken to be settled on it."
 	if spec == nil {
 		choice, err := image.Default(p.Installed.Release, pool.ImageRequest())
@@ -125,7 +125,7 @@ func (s *start) addInstances() bool {
 func (s *start) addMachines(f *fleet.Fleet) {
 	pool, model := s.pool, s.set.Model.Image
 	// CAPZ's flag says nothing where it is always false, or is about another image than the model's.
-	judged := cmp.Or(pool.AMP.Status.Image, pool.AMP.Spec.Template.Image)
+	judged := cmp.Or(pool.RecordedImage(), pool.NamedImage())
 	flagTells := judged == nil || image.IsLatest(model, *judged)
 	count := 0
 	for _, i := range byAge(pool.Instances) {
@@ -147,8 +147,8 @@ func (s *start) addMachines(f *fleet.Fleet) {
 	switch {
 	case s.basis == report.BasisAzure && pool.ScaleSet.SKU.Capacity != nil:
 		total = *pool.ScaleSet.SKU.Capacity
-	case count == 0 && len(pool.AMP.Spec.ProviderIDList) > 0:
-		total = len(pool.AMP.Spec.ProviderIDList)
+	case count == 0 && pool.RecordedCount() > 0:
+		total = pool.RecordedCount()
 	case count == 0 && (!pool.AMPMsRead || pool.Manifest()):
 		total = pool.Replicas()
 	}
@@ -170,7 +170,7 @@ func machinesLeftOut(f *fleet.Fleet, pool *fleet.Pool) int {
 	if f.KindRead(state.KindAzureMachinePoolMachine, false) {
 		return 0
 	}
-	missing := min(len(pool.AMP.Spec.ProviderIDList), pool.Replicas())
+	missing := min(pool.RecordedCount(), pool.Replicas())
 	for _, i := range pool.Instances {
 		if i.AMPM != nil {
 			missing--

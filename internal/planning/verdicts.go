@@ -97,10 +97,10 @@ func namesNewImage(plan *poolPlan) bool {
 	if !slices.Contains(plan.outcome.Changes, capz.FieldImage) {
 		return false
 	}
-	if plan.pool.AMP.Spec.Template.Image == nil {
+	if plan.pool.NamedImage() == nil {
 		return !sameVersion(plan.observed.ImageRequest().KubernetesVersion, plan.pool.ImageRequest().KubernetesVersion)
 	}
-	return !reflect.DeepEqual(plan.observed.AMP.Spec.Template.Image, plan.pool.AMP.Spec.Template.Image) &&
+	return !reflect.DeepEqual(plan.observed.NamedImage(), plan.pool.NamedImage()) &&
 		!image.Equivalent(plan.start.set.Model.Image.Reference, plan.wish.deployed.Reference)
 }
 
@@ -116,7 +116,7 @@ func (p *planner) endless(plan *poolPlan) *finding.Draft {
 		calm.MaxSurge, calm.MaxUnavailable = max(calm.MaxSurge, 1), 0
 	}
 	if capz.Replay(plan.start.set, calm).Endless {
-		d.Do("Let the old machines go first.", remedy.Patch(p.fleet, &plan.pool.AMP.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
+		d.Do("Let the old machines go first.", remedy.Patch(p.fleet, plan.pool.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
 			"the pool then rolls once, completely")
 	}
 	return d
@@ -125,7 +125,7 @@ func (p *planner) endless(plan *poolPlan) *finding.Draft {
 func sawModel(d *finding.Draft, plan *poolPlan) {
 	for _, field := range plan.outcome.Changes {
 		d.Saw("scale set "+plan.pool.ID.ScaleSet+" (by "+string(plan.start.basis)+")", field, plan.start.set.Model.Describe(field), time.Time{}).
-			Saw(finding.Name(&plan.pool.AMP.Object), field+" afterwards", plan.goal.Model.Describe(field), time.Time{})
+			Saw(finding.Name(plan.pool.Object), field+" afterwards", plan.goal.Model.Describe(field), time.Time{})
 	}
 }
 
@@ -167,23 +167,23 @@ func (p *planner) checkShrink(plan *poolPlan) {
 	d := p.Add(code.PoolShrinks, report.Error, "the model's write carries %d replicas, so Azure deletes %s with no drain",
 		pool.Replicas(), text.Count(plan.outcome.Undrained, "node")).OnPool(pool).
 		Saw("scale set "+pool.ID.ScaleSet, "sku.capacity", strconv.Itoa(capacity), time.Time{}).
-		Saw(finding.Name(&pool.MP.Object), "spec.replicas", strconv.Itoa(pool.Replicas()), time.Time{}).
+		Saw(finding.Name(pool.MachinePool), "spec.replicas", strconv.Itoa(pool.Replicas()), time.Time{}).
 		Then(report.DoesNotHeal, "CAPZ copies the capacity to the MachinePool only after its write.").
 		Do("Bring the MachinePool up to the capacity first, and keep Git from setting replicas.",
-			remedy.Patch(p.fleet, &pool.MP.Object, fmt.Sprintf(`{"spec":{"replicas":%d}}`, capacity)), "low; Azure has that many already")
+			remedy.Patch(p.fleet, pool.MachinePool, fmt.Sprintf(`{"spec":{"replicas":%d}}`, capacity)), "low; Azure has that many already")
 	d.Planned = plan.cause != report.CausePending
 }
 
 // checkPinnedVersion reports the trap of a forgotten pin.
 func (p *planner) checkPinnedVersion(plan *poolPlan) {
 	pool, before := plan.pool, plan.observed
-	d := p.VersionMismatch(pool.AMP.Spec.Template.Image, &pool.AMP.Object, pool.ImageRequest().KubernetesVersion)
+	d := p.VersionMismatch(pool.NamedImage(), pool.Object, pool.ImageRequest().KubernetesVersion)
 	if d == nil {
 		return
 	}
 	d.OnPool(pool)
 	if before == nil || !sameVersion(before.ImageRequest().KubernetesVersion, pool.ImageRequest().KubernetesVersion) ||
-		!reflect.DeepEqual(before.AMP.Spec.Template.Image, pool.AMP.Spec.Template.Image) && !image.Same(plan.start.set.Model.Image, plan.wish.deployed) {
+		!reflect.DeepEqual(before.NamedImage(), pool.NamedImage()) && !image.Same(plan.start.set.Model.Image, plan.wish.deployed) {
 		planned(d).Severity = report.Error
 	}
 }

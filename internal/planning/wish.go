@@ -72,17 +72,17 @@ func (p *planner) listed(w wish, account state.Account, location string) wish {
 // remembered completes a wish with what the running controller has already
 // chosen, which holds only while the pool asks for the same default as it did.
 func remembered(w wish, s start, pool *fleet.Pool) wish {
-	if w.unknown == "" || s.pool == nil || s.pool.AMP.Spec.Template.Image != nil || s.pool.ImageRequest() != pool.ImageRequest() {
+	if w.unknown == "" || s.pool == nil || s.pool.NamedImage() != nil || s.pool.ImageRequest() != pool.ImageRequest() {
 		return w
 	}
 	chosen := s.set.Model.Image
-	if recorded := s.pool.AMP.Status.Image; recorded != nil {
+	if recorded := s.pool.RecordedImage(); recorded != nil {
 		chosen, _ = image.Deploy(*recorded)
 	}
 	switch {
 	case s.open.ListingPrefix != "":
 		return wishFor(image.Choice{Spec: s.open.Spec, Rule: s.open.Rule})
-	case s.unknown != "" || s.uncreated && s.pool.AMP.Status.Image == nil:
+	case s.unknown != "" || s.uncreated && s.pool.RecordedImage() == nil:
 	case w.choice.ListingPrefix == "" || w.choice.CouldBe(chosen.Reference):
 		return wishFor(image.Choice{Spec: chosen.ReadBack(), Rule: "the running controller chose it"})
 	}
@@ -91,7 +91,7 @@ func remembered(w wish, s start, pool *fleet.Pool) wish {
 
 // unpinned decides a removed pin without the listing, where no listed build could be today's image.
 func unpinned(w wish, s start, pool *fleet.Pool) wish {
-	removed := s.pool != nil && s.pool.AMP.Spec.Template.Image != nil && s.pool.ImageRequest() == pool.ImageRequest()
+	removed := s.pool != nil && s.pool.NamedImage() != nil && s.pool.ImageRequest() == pool.ImageRequest()
 	if removed && w.choice.ListingPrefix != "" && !w.choice.CouldBe(s.set.Model.Image.Reference) {
 		w.unknown = ""
 	}

@@ -22,7 +22,7 @@ func checkBehind(r *run, i *fleet.Instance) {
 	stuck := cause.Code == code.OperationStuck
 	untracked := i.AMPM == nil && pool.AMPMsRead
 	// A MachinePool from a manifest has no list to be on.
-	listKept := pool.MP.Metadata.UID != "" || pool.MP.Status.Phase != "" || len(pool.MP.Spec.ProviderIDList) > 0
+	listKept := pool.KeepsIDList()
 	unlisted := !i.OnList && listKept
 	if !untracked && !unlisted && (!stuck || !inTransition(i)) {
 		return
@@ -40,7 +40,7 @@ func checkBehind(r *run, i *fleet.Instance) {
 		d.Saw("AzureMachinePoolMachines of "+pool.Name, "spec.providerID", "none matches", time.Time{})
 	}
 	if unlisted {
-		d.Saw(finding.Name(&pool.MP.Object), "spec.providerIDList", "lacks it", time.Time{})
+		d.Saw(finding.Name(pool.MachinePool), "spec.providerIDList", "lacks it", time.Time{})
 	}
 	d.AzureError = finding.InstanceError(i)
 	d.Then(cause.Heals, "%s", cause.Next)

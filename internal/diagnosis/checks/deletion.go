@@ -48,9 +48,9 @@ func checkClusterDeletion(r *run, c *fleet.Cluster) {
 }
 
 func checkPoolDeletion(r *run, pool *fleet.Pool) {
-	o := &pool.AMP.Object
+	o := pool.Object
 	if !o.Deleting() {
-		o = &pool.MP.Object
+		o = pool.MachinePool
 	}
 	d := r.stuckDeletion(o, o.Metadata.DeletionTimestamp)
 	if d == nil {
@@ -64,7 +64,7 @@ func checkPoolDeletion(r *run, pool *fleet.Pool) {
 		}
 	}
 	switch halt := cmp.Or(r.controllerDown, r.has(pool, code.ReconcilePaused)); {
-	case r.haltBlocks(d, halt), r.azureBlocks(d, &pool.AMP.Object, pool.AMP.Status.Conditions, pool.Operations):
+	case r.haltBlocks(d, halt), r.azureBlocks(d, pool.Object, pool.Status().Conditions, pool.Operations):
 	case machines > 0:
 		d.Summary += ": it waits for " + text.Count(machines, "machine")
 		d.Advise("Clear what blocks those first.")
@@ -88,9 +88,9 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	since := i.DeletingSince()
 	switch _, inAzure := i.Status("ProvisioningState/delet"); {
 	case !since.IsZero():
-	case r.lacksMachine(i) && i.Pool.AMP.Deleting():
+	case r.lacksMachine(i) && i.Pool.Object.Deleting():
 		// CAPZ can make the object anew while it deletes the pool, and then nothing deletes it.
-		since = i.Pool.AMP.Metadata.DeletionTimestamp
+		since = i.Pool.Object.Metadata.DeletionTimestamp
 	default:
 		since = inAzure.Time
 	}

@@ -15,7 +15,7 @@ func checkFrozen(r *run, pool *fleet.Pool) {
 	if !pool.Frozen() {
 		return
 	}
-	amp, mark := &pool.AMP.Object, pool.AMP.Status.FailureMark
+	amp, mark := pool.Object, pool.Status().FailureMark
 	d := r.cause(pool, r.Add(code.PoolFrozen, report.Error, "the AzureMachinePool has a failure mark, so nothing in the pool reconciles"))
 	d.Detail = text.Clip(cmp.Or(mark.FailureMessage, mark.FailureReason), 300)
 	sawMark(d, amp, mark)
@@ -23,6 +23,6 @@ func checkFrozen(r *run, pool *fleet.Pool) {
 	d.Look("First make sure that the region offers the pool's vmSize, and correct the spec if not.", listSizes(requestOf(pool)))
 	d.Do("Clear the mark on the AzureMachinePool.", r.clearMark(amp), "pending changes start at once, a roll included: see plan-upgrade")
 	if pool.HasMP {
-		d.Do("Then clear its copy on the MachinePool.", r.clearMark(&pool.MP.Object), "low; it changes only the status")
+		d.Do("Then clear its copy on the MachinePool.", r.clearMark(pool.MachinePool), "low; it changes only the status")
 	}
 }

@@ -18,7 +18,7 @@ var imageCheck = check{
 }
 
 func checkPoolImage(r *run, pool *fleet.Pool) {
-	spec, amp := pool.AMP.Spec.Template.Image, &pool.AMP.Object
+	spec, amp := pool.NamedImage(), pool.Object
 	if spec == nil {
 		r.Add(code.ImageUnpinned, report.Info, "the pool names no image, so a provider upgrade can roll it").OnPool(pool).
 			Saw(finding.Name(amp), "spec.template.image", "unset", time.Time{}).
@@ -29,7 +29,7 @@ func checkPoolImage(r *run, pool *fleet.Pool) {
 		d.OnPool(pool)
 	}
 	// The next VM gets the image that CAPZ wants, which the model may not have yet.
-	next, known := r.nextImage(cmp.Or(spec, pool.AMP.Status.Image), pool.ImageRequest())
+	next, known := r.nextImage(cmp.Or(spec, pool.RecordedImage()), pool.ImageRequest())
 	if !known {
 		next, known = pool.ModelImage()
 	}
@@ -46,13 +46,13 @@ func checkPoolImage(r *run, pool *fleet.Pool) {
 }
 
 func checkTemplateImages(r *run, c *fleet.Cluster) {
-	for _, group := range c.Groups {
+	for _, group := range c.MachineGroups() {
 		if group.Template == nil {
 			r.ledger.Uncheck("the image of AzureMachineTemplates that were not read", group.TemplateName)
 			continue
 		}
 		spec, template := group.Template.Spec.Template.Spec.Image, &group.Template.Object
-		if d := r.VersionMismatch(spec, template, group.Version); d != nil {
+		if d := r.VersionMismatch(spec, template, group.Version()); d != nil {
 			d.InCluster(c).On(group.Object)
 		}
 		next, known := r.nextImage(spec, group.ImageRequest())

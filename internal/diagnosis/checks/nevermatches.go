@@ -28,7 +28,7 @@ var neverMatchesCheck = check{
 func (r *run) strategy(pool *fleet.Pool) capz.Strategy {
 	defaults := cmp.Or(r.Installed.Strategy, r.Catalogue.Newest().Strategy)
 	// A value that does not parse leaves the zero strategy, which neither surges nor deletes; nor does CAPZ then.
-	strategy, _ := capz.ResolveStrategy(pool.AMP.Spec.Strategy, defaults, pool.Replicas())
+	strategy, _ := pool.Strategy(defaults)
 	return strategy
 }
 
@@ -37,15 +37,15 @@ func (r *run) skipsStale() bool {
 }
 
 func checkImageSpelling(r *run, pool *fleet.Pool) {
-	spec := pool.AMP.Spec.Template.Image
+	spec := pool.NamedImage()
 	if spec == nil {
 		return
 	}
-	strategy, amp := r.strategy(pool), finding.Name(&pool.AMP.Object)
+	strategy, amp := r.strategy(pool), finding.Name(pool.Object)
 	wanted, _ := image.Deploy(*spec)
 	if live, ok := pool.ModelImage(); ok && image.SameButForCase(live, wanted) {
 		// Until CAPZ has resolved this very spec, the difference may be an edit that Azure will echo.
-		written := pool.AMP.Status.Image != nil && image.IsLatest(wanted, *pool.AMP.Status.Image)
+		written := pool.RecordedImage() != nil && image.IsLatest(wanted, *pool.RecordedImage())
 		churns := written && strategy.MaxSurge > 0 && !pool.External() && r.halt(pool.Cluster, pool) == nil
 		r.cause(pool, r.Add(code.ImageNeverMatches, errorIf(churns), "the spec's image differs from Azure's only in letter case")).
 			Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{}).
@@ -98,7 +98,7 @@ func checkModelEcho(r *run, pool *fleet.Pool) {
 		}
 		d := r.Add(code.ModelNeverMatches, report.Warning, "the scale set's %s differs from the spec in a way that a write may not change", field).OnPool(pool).
 			Saw("scale set "+pool.ID.ScaleSet, field, live.Describe(field), time.Time{}).
-			Saw(finding.Name(&pool.AMP.Object), field, wanted.Describe(field), time.Time{}).
+			Saw(finding.Name(pool.Object), field, wanted.Describe(field), time.Time{}).
 			Then(report.MayHeal, "For as long as Azure keeps its form, CAPZ writes the model, surges and replaces a node at every reconcile.").
 			Advise("Make the spec say exactly what Azure does: %s", live.Describe(field))
 		if d.Variant = field; field == capz.FieldTags {

@@ -21,13 +21,13 @@ const resumeRisk = "every pending change starts, rolls and the deletion of Faile
 
 // checkClusterPause speaks for what is in no pool; each pool gets a finding of its own.
 func checkClusterPause(r *run, c *fleet.Cluster) {
-	if c.Paused() && (len(c.Machines)+len(c.Departing)+len(c.Remnants) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
+	if c.Paused() && (len(c.Machines)+len(c.BareMachines)+len(c.InferredPools) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
 		r.pausedClusters[c] = r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
 	}
 }
 
 func checkPoolPause(r *run, pool *fleet.Pool) {
-	switch amp := &pool.AMP.Object; {
+	switch amp := pool.Object; {
 	case pool.Cluster.Paused():
 		r.cause(pool, r.clusterPaused(pool.Cluster))
 	case amp.Annotated(state.AnnotationPaused):

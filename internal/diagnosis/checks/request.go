@@ -31,9 +31,9 @@ func checkClusterRequest(r *run, c *fleet.Cluster) {
 
 // checkPoolRequest covers what a pool needs besides its scale set, such as a role assignment.
 func checkPoolRequest(r *run, pool *fleet.Pool) {
-	condition := failedRequest(pool.AMP.Status.Conditions)
+	condition := failedRequest(pool.Status().Conditions)
 	if condition.Type != "" && r.has(pool, code.ScaleSetFailed, code.PoolFrozen) == nil {
-		r.requestFailed(&pool.AMP.Object, condition, pool.Cluster, pool, pool.AMP.Spec.Template.VMSize).OnPool(pool)
+		r.requestFailed(pool.Object, condition, pool.Cluster, pool, pool.Size()).OnPool(pool)
 	}
 }
 

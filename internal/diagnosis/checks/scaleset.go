@@ -24,8 +24,8 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 	writeFailed := op != nil && op.Failed()
 	setFailed := pool.ScaleSet != nil && strings.EqualFold(pool.ScaleSet.Properties.ProvisioningState, fleet.Failed)
 	// ScaleSetRunning stays false after a recovery until every replica is ready, so any other word comes first.
-	running := pool.AMP.Status.Conditions.Get("ScaleSetRunning")
-	recorded := pool.AMP.Status.ProvisioningState
+	running := pool.Status().Conditions.Get("ScaleSetRunning")
+	recorded := pool.RecordedState()
 	recordedFailed := pool.ScaleSet == nil && !pool.Gone &&
 		(recorded == fleet.Failed || recorded == "" && running.Status == "False" && strings.HasSuffix(running.Reason, fleet.Failed))
 	if !writeFailed && !setFailed && !recordedFailed && condition.Type == "" {
@@ -40,9 +40,9 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 	case setFailed:
 		d.Saw("scale set "+pool.ID.ScaleSet, "provisioningState", fleet.Failed, time.Time{})
 	case recordedFailed && recorded != "":
-		d.Saw(finding.Name(&pool.AMP.Object), "status.provisioningState", fleet.Failed, time.Time{})
+		d.Saw(finding.Name(pool.Object), "status.provisioningState", fleet.Failed, time.Time{})
 	case recordedFailed && running != condition:
-		sawCondition(d, &pool.AMP.Object, running)
+		sawCondition(d, pool.Object, running)
 	}
 	sawCondition(d, holder, condition)
 	if writeFailed {
@@ -72,10 +72,10 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 
 // failedWrite returns the condition in which CAPZ reports a failed request for the scale set, or the zero one.
 func failedWrite(pool *fleet.Pool) (*state.Object, state.Condition) {
-	holder, conditions := &pool.AMP.Object, pool.AMP.Status.Conditions
+	holder, conditions := pool.Object, pool.Status().Conditions
 	if len(conditions) == 0 {
 		// Cluster API mirrors the AzureMachinePool's Ready condition.
-		holder, conditions = &pool.MP.Object, state.Conditions{pool.MP.Status.AllConditions().Get("InfrastructureReady")}
+		holder, conditions = pool.MachinePool, state.Conditions{pool.MachinePoolStatus().AllConditions().Get("InfrastructureReady")}
 	}
 	return holder, failedRequest(slices.DeleteFunc(slices.Clone(conditions), func(c state.Condition) bool {
 		// A summary may stand for another service, such as a role assignment.
@@ -97,7 +97,7 @@ func (r *run) adviseOnScaleSet(d *finding.Draft, pool *fleet.Pool, class string)
 }
 
 func requestOf(pool *fleet.Pool) request {
-	return request{pool.Namespace, pool.ID.Subscription, pool.Location(), pool.AMP.Spec.Template.VMSize}
+	return request{pool.Namespace, pool.ID.Subscription, pool.Location(), pool.Size()}
 }
 
 func listSizes(to request) remedy.Command {

@@ -69,6 +69,6 @@ func outdated(i *fleet.Instance) bool {
 		return known && !image.Equivalent(own.Reference, live.Image.Reference) ||
 			i.Size() != "" && live.Size != "" && !strings.EqualFold(i.Size(), live.Size)
 	}
-	wanted := pool.AMP.Status.Image
+	wanted := pool.RecordedImage()
 	return wanted != nil && image.NeverLatest(*wanted) == "" && i.JudgedStale()
 }

@@ -26,7 +26,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 	if i.Stopping() && !r.older(stopBegan, grace) || i.State() == fleet.Creating {
 		severity = report.Info
 	}
-	spot := i.Pool != nil && i.Pool.AMP.Spec.Template.SpotVMOptions != nil || i.AzureMachine != nil && i.AzureMachine.Spec.SpotVMOptions != nil
+	spot := i.Spot()
 	what := i.Power()
 	if spot {
 		what += " (a Spot VM, probably evicted)"

@@ -58,10 +58,7 @@ func (d *Draft) InCluster(c *fleet.Cluster) *Draft {
 // OnPool places the finding on a pool.
 func (d *Draft) OnPool(pool *fleet.Pool) *Draft {
 	d.InCluster(pool.Cluster).Pool = pool.Name
-	if !pool.HasAMP {
-		return d.On(&pool.MP.Object)
-	}
-	return d.On(&pool.AMP.Object)
+	return d.On(pool.Object)
 }
 
 // OnInstance places the finding on an instance, and on the nearest object that stands for it.
@@ -164,7 +161,7 @@ func (d *Draft) StopChurn(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) *Draft
 		budget = `"maxSurge":1,` + budget
 	}
 	return d.Do("Stop the churn: with maxUnavailable 0 the spelling is harmless.",
-		remedy.Patch(f, &pool.AMP.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`), "later rolls need room for a surge node")
+		remedy.Patch(f, pool.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`), "later rolls need room for a surge node")
 }
 
 // UnknownCode is the error for a code that does not exist, with the nearest that does.

@@ -73,15 +73,15 @@ func PinCommand(f *fleet.Fleet, pool *fleet.Pool, pin report.Pin) Command {
 	if err != nil {
 		return ""
 	}
-	return Patch(f, &pool.AMP.Object, string(patch))
+	return Patch(f, pool.Object, string(patch))
 }
 
 // PausePool stops CAPZ from writing the scale set and from choosing machines to delete.
 func PausePool(f *fleet.Fleet, pool *fleet.Pool) Command {
-	return Verb(f, "annotate", &pool.AMP.Object, state.AnnotationPaused+"=true", "--overwrite")
+	return Verb(f, "annotate", pool.Object, state.AnnotationPaused+"=true", "--overwrite")
 }
 
 // ResumePool undoes PausePool.
 func ResumePool(f *fleet.Fleet, pool *fleet.Pool) Command {
-	return Verb(f, "annotate", &pool.AMP.Object, state.AnnotationPaused+"-")
+	return Verb(f, "annotate", pool.Object, state.AnnotationPaused+"-")
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/state/decode"
 )
@@ -41,12 +41,4 @@ func (r *Reader) readControllers(ctx context.Context) result {
 	return listResult(deployments, objects, failed)
 }
 
-// isCAPZ tells CAPZ's controller from ASO's, which has the same provider label.
-func isCAPZ(deployment *state.Deployment) bool {
-	runsCAPZ := func(container state.Container) bool {
-		return strings.Contains(container.Image, "cluster-api-azure-controller")
-	}
-	return deployment.Metadata.Name == capzController ||
-		deployment.Metadata.Labels["control-plane"] == capzController ||
-		slices.ContainsFunc(deployment.Spec.Template.Spec.Containers, runsCAPZ)
-}
+func isCAPZ(d *state.Deployment) bool { return capz.ControllerOf(d) == capz.CAPZController }

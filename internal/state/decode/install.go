@@ -1,21 +1,17 @@
 package decode
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
-var (
-	providerNames   = []string{"azure", "infrastructure-azure", "cluster-api"}
-	controllerNames = []string{"capz-controller-manager", "capi-controller-manager", "azureserviceoperator-controller-manager"}
-	imageNames      = []string{"cluster-api-azure-controller", "cluster-api-controller", "azureserviceoperator", "azure-service-operator"}
-)
+var providerNames = []string{"azure", "infrastructure-azure", "cluster-api"}
 
 // loose is a string that reads any other JSON value as empty.
 type loose string
@@ -76,16 +72,9 @@ func wanted(doc []byte, kind string) bool {
 }
 
 func (id *identity) isController() bool {
-	label := string(id.Metadata.Labels[state.LabelProvider])
-	if slices.Contains(providerNames, label) || slices.Contains(controllerNames, string(id.Metadata.Name)) {
-		return true
-	}
+	var images []string
 	for _, container := range id.Spec.Template.Spec.Containers {
-		image, _, _ := strings.Cut(string(container.Image), "@")
-		image, _, _ = strings.Cut(path.Base(image), ":")
-		if slices.Contains(imageNames, strings.TrimSuffix(strings.TrimSuffix(image, "-amd64"), "-arm64")) {
-			return true
-		}
+		images = append(images, string(container.Image))
 	}
-	return false
+	return capz.Identify(string(id.Metadata.Name), string(id.Metadata.Labels[state.LabelProvider]), images) != capz.NoController
 }

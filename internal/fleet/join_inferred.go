@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -18,7 +19,7 @@ func (x *poolIndex) add(pool *Pool) *members {
 	m := &members{pool, map[string]*Instance{}}
 	x.byAMP[name{pool.Namespace, pool.Name}] = m
 	if pool.HasMP {
-		x.byMP[name{pool.Namespace, pool.MP.Metadata.Name}] = m
+		x.byMP[name{pool.Namespace, pool.mp.Metadata.Name}] = m
 	}
 	key := state.Key(pool.ID.String())
 	x.byScaleSet[key] = append(x.byScaleSet[key], m)
@@ -26,7 +27,7 @@ func (x *poolIndex) add(pool *Pool) *members {
 }
 
 // of returns the object's pool. Where neither half of it was read, the object
-// is noted as Unjoined and gets a remnant, so that its own faults still show.
+// is noted as Unjoined and gets an inferred pool, so that its own faults still show.
 func (x *poolIndex) of(o *state.Object, providerID string) *members {
 	namespace := x.Namespace(o)
 	amp := cmp.Or(o.Owner(state.KindAzureMachinePool), o.Metadata.Labels[state.LabelAzurePool])
@@ -41,10 +42,11 @@ func (x *poolIndex) of(o *state.Object, providerID string) *members {
 	poolName := cmp.Or(amp, mp, poolNameIn(o.Metadata.Name, vm))
 	if m = cmp.Or(m, x.byAMP[name{namespace, poolName}]); m == nil {
 		c := x.cluster(namespace, clusterNameOf(o))
-		pool := &Pool{Cluster: c, Namespace: namespace, Name: poolName, AMP: &state.AzureMachinePool{}, MP: &state.MachinePool{}, ID: set}
+		pool := newPool(namespace, poolName)
+		pool.Cluster, pool.ID, pool.Halts = c, set, x.halts(c, capz.Reconciled{})
 		pool.ID.ScaleSet = cmp.Or(set.ScaleSet, poolName)
 		x.attachScaleSet(pool)
-		c.Remnants = append(c.Remnants, pool)
+		c.InferredPools = append(c.InferredPools, pool)
 		m = x.add(pool)
 	}
 	if !m.pool.HasAMP && !m.pool.HasMP {

@@ -1,0 +1,61 @@
+package capz
+
+import (
+	"path"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Controller is the part that a Deployment plays in a management cluster.
+type Controller string
+
+// The controllers that are recognised.
+const (
+	NoController   Controller = ""
+	CAPZController Controller = "CAPZ"
+	ASOController  Controller = "ASO"
+	CoreController Controller = "Cluster API core"
+)
+
+// controllerSigns holds the image names, Deployment names and provider labels that tell each controller.
+var controllerSigns = map[string]Controller{
+	"cluster-api-azure-controller": CAPZController, "capz-controller-manager": CAPZController,
+	"infrastructure-azure": CAPZController, "azure": CAPZController,
+	"azureserviceoperator": ASOController, "azure-service-operator": ASOController,
+	"azureserviceoperator-controller-manager": ASOController,
+	"cluster-api-controller":                  CoreController, "capi-controller-manager": CoreController, "cluster-api": CoreController,
+}
+
+// Identify says which controller a Deployment runs. The provider label comes
+// last, since clusterctl gives ASO's Deployment the label of CAPZ.
+func Identify(name, providerLabel string, images []string) Controller {
+	for _, image := range images {
+		repository, _ := SplitImage(image)
+		repository = strings.TrimSuffix(strings.TrimSuffix(repository, "-amd64"), "-arm64")
+		// A bare "azure" is a provider's name, and too common as an image's.
+		if controller, ok := controllerSigns[repository]; ok && repository != "azure" {
+			return controller
+		}
+	}
+	if controller, ok := controllerSigns[name]; ok && strings.HasSuffix(name, "-controller-manager") {
+		return controller
+	}
+	return controllerSigns[providerLabel]
+}
+
+// ControllerOf is Identify for a decoded Deployment.
+func ControllerOf(d *state.Deployment) Controller {
+	var images []string
+	for _, container := range d.Spec.Template.Spec.Containers {
+		images = append(images, container.Image)
+	}
+	return Identify(d.Metadata.Name, d.Metadata.Labels[state.LabelProvider], images)
+}
+
+// SplitImage returns the last part of a container image's repository, and its tag.
+func SplitImage(image string) (repository, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	repository, tag, _ = strings.Cut(path.Base(image), ":")
+	return repository, tag
+}
