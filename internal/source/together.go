@@ -45,25 +45,25 @@ func scaleSetsOf(pools *state.State) state.Wants {
 	return ledger.Wants
 }
 
-// serialiseOutput keeps the two readers from logging, or showing progress, at the same moment.
-func (s *Source) serialiseOutput() {
+// connectOutput gives Log and Progress to both readers, which run at the same time.
+func (s *Source) connectOutput() {
 	var mutex sync.Mutex
-	for _, log := range []*func(string){&s.Kube.Log, &s.Azure.Log} {
-		if write := *log; write != nil {
-			*log = func(line string) {
-				mutex.Lock()
-				defer mutex.Unlock()
-				write(line)
-			}
+	if s.Log != nil {
+		s.Kube.Log = func(line string) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			s.Log(line)
 		}
+		s.Azure.Log = s.Kube.Log
 	}
-	for _, progress := range []*func(int, int){&s.Kube.Progress, &s.Azure.Progress} {
-		if show := *progress; show != nil {
-			*progress = func(done, total int) {
+	if s.Progress != nil {
+		progress := func(what string) func(done, total int) {
+			return func(done, total int) {
 				mutex.Lock()
 				defer mutex.Unlock()
-				show(done, total)
+				s.Progress(what, done, total)
 			}
 		}
+		s.Kube.Progress, s.Azure.Progress = progress("Kubernetes"), progress("Azure")
 	}
 }

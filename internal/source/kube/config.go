@@ -5,20 +5,33 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth providers that kubectl has
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
+// BindFlags adds kubectl's connection flags, such as --as and --request-timeout.
+// It leaves out --kubeconfig, --context and --namespace, which also apply to files.
+func (o *Options) BindFlags(flags *pflag.FlagSet) {
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.CurrentContext.LongName = ""
+	names.ContextOverrideFlags.Namespace.LongName = ""
+	names.ContextOverrideFlags.ClusterName.Description = "the kubeconfig's cluster to connect to; to narrow the run, use --cluster-name"
+	names.Timeout.Description = "how long to wait for one Kubernetes request (0: 20s)"
+	clientcmd.BindOverrideFlags(&o.Overrides, flags, names)
+}
+
 // loadConfig follows kubectl's loading rules, without its last resort of
 // localhost:8080. The context's name is empty for a pod's own service account.
-func loadConfig(path, contextName string) (*rest.Config, string, error) {
+func loadConfig(path, contextName string, overrides clientcmd.ConfigOverrides) (*rest.Config, string, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = path
 	rules.WarnIfAllMissing = false
 	rules.MigrationRules = nil // migrating writes a file
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName})
+	overrides.CurrentContext = contextName
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
 	raw, err := loader.RawConfig()
 	if err != nil {
 		return nil, "", fmt.Errorf("cannot load the kubeconfig: %s; check --kubeconfig and KUBECONFIG", oneLine(err.Error()))
@@ -26,10 +39,17 @@ func loadConfig(path, contextName string) (*rest.Config, string, error) {
 	if contextName != "" && raw.Contexts[contextName] == nil {
 		return nil, "", fmt.Errorf("the kubeconfig has no context %q; list them with kubectl config get-contexts", contextName)
 	}
+	if name := overrides.Context.Cluster; name != "" && raw.Clusters[name] == nil {
+		return nil, "", fmt.Errorf("the kubeconfig has no cluster %q; to narrow the run to a Cluster, use --cluster-name", name)
+	}
 	contextName = cmp.Or(contextName, raw.CurrentContext)
 	config, err := loader.ClientConfig()
 	switch {
 	case err == nil:
+		// For a pod's service account, client-go drops --as in silence.
+		if as := overrides.AuthInfo; as.Impersonate != "" {
+			config.Impersonate = rest.ImpersonationConfig{UserName: as.Impersonate, UID: as.ImpersonateUID, Groups: as.ImpersonateGroups}
+		}
 		return config, contextName, nil
 	case !clientcmd.IsEmptyConfig(err):
 		return nil, "", fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl config view", oneLine(err.Error()))

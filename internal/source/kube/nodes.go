@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -69,7 +70,7 @@ func (r *Reader) listNodes(ctx context.Context, workload Workload) (state.Kubern
 }
 
 func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*client, *failure) {
-	config, _, err := loadConfig(r.options.Kubeconfig, workload.Context)
+	config, _, err := loadConfig(r.options.Kubeconfig, workload.Context, clientcmd.ConfigOverrides{})
 	if err != nil {
 		return nil, lasting("%v", err)
 	}

@@ -3,6 +3,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -19,6 +21,8 @@ import (
 type Options struct {
 	// Kubeconfig and Context mean what kubectl's flags of those names mean.
 	Kubeconfig, Context string
+	// Overrides holds kubectl's other connection flags. Only the timeout also applies to workload clusters.
+	Overrides clientcmd.ConfigOverrides
 	// Namespace narrows the lists. Empty means all, whatever the context says.
 	Namespace string
 	// Upgrade also reads what only upgrade plans need.
@@ -45,11 +49,18 @@ func NewReader(options Options) (*Reader, error) {
 	if options.Namespace != "" && !isNamespace(options.Namespace) {
 		return nil, fmt.Errorf("%q is not a namespace name: use lower-case letters, digits and '-'", options.Namespace)
 	}
-	config, contextName, err := loadConfig(options.Kubeconfig, options.Context)
+	timeout, err := clientcmd.ParseTimeout(cmp.Or(options.Overrides.Timeout, "0"))
+	if err != nil || timeout < 0 {
+		return nil, fmt.Errorf("--request-timeout: %q is not a duration; write it like 30s", options.Overrides.Timeout)
+	}
+	config, contextName, err := loadConfig(options.Kubeconfig, options.Context, options.Overrides)
 	if err != nil {
 		return nil, err
 	}
 	r := &Reader{options: options, contextName: contextName, patience: defaultPatience}
+	if timeout > 0 {
+		r.patience.answer, r.patience.quickAnswer = timeout, timeout
+	}
 	if r.management, err = r.newClient("kubernetes", config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl cluster-info", oneLine(err.Error()))
 	}

@@ -1,5 +1,6 @@
-// Package source holds the only loop: read, analyse, ask which look-ups would
-// tell more, and read those.
+// Package source turns files, the demo or a live cluster into a State. For a
+// live cluster it holds the only loop: read, ask the analysis what else it
+// wants, and read that.
 package source
 
 import (
@@ -37,20 +38,31 @@ type Source struct {
 
 	// Now overrides the State's time if it is set. Clock is the time of a State that has none.
 	Now, Clock time.Time
+
+	// Log, if set, gets one redacted line per request.
+	Log func(line string)
+	// Progress, if set, is told how far the reading of "Kubernetes" or "Azure" has come.
+	// Calls of Log and Progress never overlap.
+	Progress func(what string, done, total int)
 }
 
 // Live reports whether the source is a cluster.
 func (s Source) Live() bool { return len(s.Paths) == 0 && !s.Demo }
 
-// Run reads what the request needs, and analyses it.
-func Run(ctx context.Context, source Source, request analysis.Request) (*state.State, *report.Report, error) {
+// Read returns all that the request needs. The State never changes afterwards.
+func Read(ctx context.Context, source Source, request analysis.Request) (*state.State, error) {
 	if err := request.Validate(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if source.Live() {
 		return live(ctx, source, request)
 	}
-	st, err := saved(ctx, source)
+	return saved(ctx, source)
+}
+
+// Run reads what the request needs, and analyses it.
+func Run(ctx context.Context, source Source, request analysis.Request) (*state.State, *report.Report, error) {
+	st, err := Read(ctx, source, request)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -79,17 +91,18 @@ func saved(ctx context.Context, source Source) (st *state.State, err error) {
 	return st.At(source.Now, source.Clock), nil
 }
 
-func live(ctx context.Context, source Source, request analysis.Request) (*state.State, *report.Report, error) {
+func live(ctx context.Context, source Source, request analysis.Request) (*state.State, error) {
 	source.Kube.Namespace = request.Scope.Namespace
-	source.serialiseOutput()
+	source.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
+	source.connectOutput()
 	cluster, err := kube.NewReader(source.Kube)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var arm *azure.Reader
 	if !source.NoAzure {
 		if arm, err = azure.NewReader(source.Azure); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		defer arm.Close()
 	}
@@ -103,23 +116,21 @@ func live(ctx context.Context, source Source, request analysis.Request) (*state.
 		err = readTogether(ctx, cluster, arm, st)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if readsNodes {
 		targets, err := workloads(st, source, request)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		cluster.ReadNodes(ctx, st, targets)
 	}
 	// A reader records every want, so each pass asks for less, and the loop ends.
-	for {
-		r, wants, err := analysis.Run(st, request)
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return nil, nil, ctx.Err()
-		}
-		if source.NoAzure || wants.Len() == 0 {
-			return st, r, err
+	for arm != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		// The caller's own analysis will meet the same error, and report it.
+		_, wants, _ := analysis.Run(st, request)
+		if wants.Len() == 0 {
+			break
 		}
 		// Which images and quotas matter is known only once the resources are.
 		if resources := (state.Wants{ScaleSets: wants.ScaleSets, VMs: wants.VMs, Operations: wants.Operations}); resources.Len() > 0 {
@@ -127,6 +138,10 @@ func live(ctx context.Context, source Source, request analysis.Request) (*state.
 		}
 		arm.Read(ctx, st, wants)
 	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
+	return st, nil
 }
 
 func workloads(st *state.State, source Source, request analysis.Request) ([]kube.Workload, error) {

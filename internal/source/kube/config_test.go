@@ -1,0 +1,49 @@
+package kube
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+func withFlags(t *testing.T, options Options, args ...string) Options {
+	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
+	options.BindFlags(flags)
+	check(t, flags.Parse(args))
+	return options
+}
+
+func TestConnectionFlagsReachOnlyTheManagementCluster(t *testing.T) {
+	management, workload := newManagement(t), newWorkload(t)
+	for server, want := range map[*fake]string{management: "jane ops", workload: ""} {
+		server.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+			if got := strings.TrimSpace(r.Header.Get("Impersonate-User") + " " + r.Header.Get("Impersonate-Group")); got != want {
+				t.Errorf("%s was asked as %q, want %q", r.URL.Path, got, want)
+			}
+			return false
+		}
+	}
+	options := Options{Kubeconfig: writeKubeconfig(t, workload.kubeconfig())}
+	reader := management.reader(t, withFlags(t, options, "--server", management.URL, "--as", "jane", "--as-group", "ops", "--request-timeout", "90s"))
+	st := &state.State{}
+	check(t, reader.Read(t.Context(), st))
+	reader.ReadNodes(t.Context(), st, []Workload{{"default", "one", "fake"}})
+	wantCount(t, "Machines", len(st.Kubernetes.Machines), 5)
+	wantCount(t, "Nodes", len(st.Kubernetes.Nodes), 3)
+	if reader.patience.answer != 90*time.Second {
+		t.Errorf("a request may take %s", reader.patience.answer)
+	}
+}
+
+func TestBadConnectionFlags(t *testing.T) {
+	options := Options{Kubeconfig: writeKubeconfig(t, newFake(t).kubeconfig())}
+	for flag, want := range map[string]string{"--request-timeout=soon": "write it like 30s", "--cluster=prod": "use --cluster-name"} {
+		_, err := NewReader(withFlags(t, options, flag))
+		wantError(t, err, want)
+	}
+}
