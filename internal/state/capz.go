@@ -134,7 +134,7 @@ type AzureMachineTemplate struct {
 	Spec struct {
 		Template struct {
 			Metadata struct {
-				Annotations map[string]string `json:"annotations,omitempty"`
+				Annotations Annotations `json:"annotations,omitempty"`
 			} `json:"metadata,omitzero"`
 			Spec struct {
 				VMSpec

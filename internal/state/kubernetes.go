@@ -3,6 +3,7 @@ package state
 import "time"
 
 // Kubernetes holds the objects of the management cluster, and workload Nodes.
+// It has one list for each type of document in Kinds, and nothing else.
 type Kubernetes struct {
 	Clusters           []*Cluster           `json:"clusters,omitempty"`
 	MachinePools       []*MachinePool       `json:"machinePools,omitempty"`
@@ -31,37 +32,11 @@ type Kubernetes struct {
 	Nodes []*Node `json:"nodes,omitempty"`
 }
 
-// The kinds that are read.
-const (
-	KindCluster                 = "Cluster"
-	KindMachinePool             = "MachinePool"
-	KindMachine                 = "Machine"
-	KindMachineDeployment       = "MachineDeployment"
-	KindKubeadmControlPlane     = "KubeadmControlPlane"
-	KindAzureCluster            = "AzureCluster"
-	KindAzureManagedCluster     = "AzureManagedCluster"
-	KindManagedControlPlane     = "AzureManagedControlPlane"
-	KindIdentity                = "AzureClusterIdentity"
-	KindAzureMachinePool        = "AzureMachinePool"
-	KindAzureMachinePoolMachine = "AzureMachinePoolMachine"
-	KindAzureMachine            = "AzureMachine"
-	KindAzureMachineTemplate    = "AzureMachineTemplate"
-	KindASOManagedCluster       = "AzureASOManagedCluster"
-	KindASOManagedControlPlane  = "AzureASOManagedControlPlane"
-	KindASOManagedMachinePool   = "AzureASOManagedMachinePool"
-	KindProvider                = "Provider"
-	KindInfrastructureProvider  = "InfrastructureProvider"
-	KindCoreProvider            = "CoreProvider"
-	KindDeployment              = "Deployment"
-	KindCRD                     = "CustomResourceDefinition"
-	KindFleetsMember            = "FleetsMember"
-	KindManagedCluster          = "ManagedCluster"
-	KindManagedAgentPool        = "ManagedClustersAgentPool"
-	KindNode                    = "Node"
-)
+// Annotations holds only the annotations named below. Others are dropped as a
+// document is decoded, since they may hold a whole manifest with its keys.
+type Annotations map[string]string
 
-// The annotations that are kept. Others are dropped, since they may hold a
-// whole manifest with its keys.
+// The annotations that are kept.
 const (
 	AnnotationPaused         = "cluster.x-k8s.io/paused"
 	AnnotationManagedBy      = "cluster.x-k8s.io/replicas-managed-by"
@@ -124,7 +99,7 @@ type Meta struct {
 	CreationTimestamp time.Time         `json:"creationTimestamp,omitzero"`
 	DeletionTimestamp time.Time         `json:"deletionTimestamp,omitzero"`
 	Labels            map[string]string `json:"labels,omitempty"`
-	Annotations       map[string]string `json:"annotations,omitempty"`
+	Annotations       Annotations       `json:"annotations,omitempty"`
 	Finalizers        []string          `json:"finalizers,omitempty"`
 	OwnerReferences   []Ref             `json:"ownerReferences,omitempty"`
 }

@@ -26,6 +26,10 @@ var secrets = []struct {
 // message from an object, from Azure or from a failed request passes through
 // it before it enters a State or a log.
 func Redact(text string) string {
+	// Every string of every document comes here, and most are single words.
+	if !strings.ContainsAny(text, " =:.") {
+		return text
+	}
 	for _, secret := range secrets {
 		if strings.Contains(text, secret.hint) {
 			text = secret.pattern.ReplaceAllString(text, secret.replacement)

@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/internal/state/decode"
 )
 
 // list is what is known of a Kubernetes list or an ARM page while its items go by.
@@ -82,7 +81,7 @@ func (w *walker) addTypedItem(parent, item *object) error {
 	if vm, ok := parsed.Value.(*state.VM); ok && parent.member == "value" {
 		parent.hold(state.Key(vm.ScaleSetID()))
 	}
-	if parent.member == "items" && decode.Reads(item.header.APIVersion, item.header.Kind) {
+	if _, known := state.KindOf(item.header.APIVersion, item.header.Kind); known && parent.member == "items" {
 		parent.hold(item.header.Kind)
 	}
 	return nil
@@ -106,8 +105,8 @@ func (w *walker) endList(o *object) error {
 	case o.member == "value":
 		w.pages.addARMPage(o)
 	case o.member == "items" && continues(o.text):
-		if item := strings.TrimSuffix(kind, "List"); decode.Reads(o.header.APIVersion, item) {
-			o.hold(item)
+		if item, known := state.KindOf(o.header.APIVersion, strings.TrimSuffix(kind, "List")); known {
+			o.hold(item.Name)
 		}
 		w.pages.addKubernetesPage(o)
 	}

@@ -27,7 +27,7 @@ func (w *walker) file(text *bufio.Reader) error {
 		content := bytes.TrimLeft(first, " \t\r")
 		skip := len(content) > 0 && content[0] == '#'
 		if !skip {
-			if skip, err = isChatter(first, w.at(line)); err != nil {
+			if skip, err = isTerminalLine(first, w.at(line)); err != nil {
 				return err
 			}
 		}

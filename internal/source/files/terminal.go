@@ -12,9 +12,9 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)`)
 }
 
-// chatter is what a terminal session puts around the data. Only a line that
+// terminalLine is what a terminal session puts around the data. Only a line that
 // starts in the first column is tested, so the text of a value is never taken for it.
-var chatter = anyOf(
+var terminalLine = anyOf(
 	`[$%>+❯➜λ](\s|$)`,
 	`(\([\w.-]+\) )?\[?[\w.-]+@[\w.-]+(:[^\s]| [^:])[^"]*?[$#%>](\s|$)`, // user@host:~$
 	`(\([\w.-]+\) )?[\w.-]* ?\[ [^\]]* \][$#](\s|$)`,                    // Cloud Shell
@@ -50,8 +50,8 @@ var wrongThings = []struct {
 	},
 }
 
-// isChatter reports whether a line is to be skipped. It fails for output that is not data at all.
-func isChatter(line []byte, src state.Source) (bool, error) {
+// isTerminalLine reports whether a line is to be skipped. It fails for output that is not data at all.
+func isTerminalLine(line []byte, src state.Source) (bool, error) {
 	if len(line) == 0 || bytes.IndexByte([]byte(" \t\r\n-#{\""), line[0]) >= 0 {
 		return false, nil
 	}
@@ -61,5 +61,5 @@ func isChatter(line []byte, src state.Source) (bool, error) {
 			return false, refuse(src, wrong.cause, wrong.advice)
 		}
 	}
-	return chatter.Match(line), nil
+	return terminalLine.Match(line), nil
 }

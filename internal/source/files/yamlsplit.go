@@ -70,7 +70,7 @@ func (s *splitter) next() (*piece, error) {
 			p = &piece{source: s.source, continued: s.continued, key: s.shape.key, indent: s.shape.indent}
 		}
 		line := s.line
-		switch skip, err := isChatter(line, s.source); {
+		switch skip, err := isTerminalLine(line, s.source); {
 		case err != nil:
 			return nil, err
 		case skip, s.isEmptyListing(), line[0] == '%' && !s.shape.started:

@@ -22,18 +22,21 @@ type (
 	}
 )
 
+func unmarshalAzure[T any](doc []byte) (*T, error) {
+	return unmarshal(doc, func() *T { return new(T) }, azureOptions)
+}
+
 func parseScaleSet(doc []byte, src state.Source, id state.ResourceID) (Document, error) {
 	label := "scale set " + id.ResourceGroup + "/" + id.ScaleSet
-	either, err := unmarshal[eitherScaleSet](doc, azureOptions)
+	either, err := unmarshalAzure[eitherScaleSet](doc)
 	if err != nil {
 		return Document{}, explain(err, doc, src, label)
 	}
 	set := either.ScaleSet
 	set.Properties = cmp.Or(set.Properties, either.ScaleSetProperties)
-	SanitizeScaleSet(&set)
+	Sanitize(&set)
 	set.Source = src
-	store := storeIn(&set, func(st *state.State) *[]*state.ScaleSet { return &st.Azure.ScaleSets })
-	return Document{Value: &set, key: state.Key(set.ID), label: label, source: &set.Source, store: store}, nil
+	return Document{Value: &set, key: state.Key(set.ID), label: label, source: &set.Source}, nil
 }
 
 func parseVM(doc []byte, src state.Source, id state.ResourceID) (Document, error) {
@@ -41,7 +44,7 @@ func parseVM(doc []byte, src state.Source, id state.ResourceID) (Document, error
 	if id.ScaleSet != "" {
 		label = "instance " + id.ResourceGroup + "/" + id.ScaleSet + "/" + id.VM
 	}
-	either, err := unmarshal[eitherVM](doc, azureOptions)
+	either, err := unmarshalAzure[eitherVM](doc)
 	if err != nil {
 		return Document{}, explain(err, doc, src, label)
 	}
@@ -57,10 +60,9 @@ func parseVM(doc []byte, src state.Source, id state.ResourceID) (Document, error
 		}
 		id.ScaleSet = ""
 	}
-	SanitizeVM(&vm)
+	Sanitize(&vm)
 	vm.Source = src
-	store := storeIn(&vm, func(st *state.State) *[]*state.VM { return &st.Azure.VMs })
-	return Document{Value: &vm, key: state.Key(id.String()), label: label, source: &vm.Source, store: store}, nil
+	return Document{Value: &vm, key: state.Key(id.String()), label: label, source: &vm.Source}, nil
 }
 
 // listsFlexibleMember recognises an entry of a Flexible scale set's own list,
@@ -91,15 +93,14 @@ func (h *heading) isOperation() bool {
 
 func parseOperation(doc []byte, src state.Source, name string) (Document, error) {
 	label := "operation " + name
-	operation, err := unmarshal[state.Operation](doc, azureOptions)
+	operation, err := unmarshalAzure[state.Operation](doc)
 	if err != nil {
 		if !guid.MatchString(name) {
 			return Document{}, nil
 		}
 		return Document{}, explain(err, doc, src, label)
 	}
-	SanitizeOperation(operation)
+	Sanitize(operation)
 	operation.Source = src
-	store := storeIn(operation, func(st *state.State) *[]*state.Operation { return &st.Azure.Operations })
-	return Document{Value: operation, key: strings.ToLower(label), label: label, source: &operation.Source, store: store}, nil
+	return Document{Value: operation, key: strings.ToLower(label), label: label, source: &operation.Source}, nil
 }

@@ -45,7 +45,7 @@ func (b *Builder) Put(doc Document) bool {
 	}
 	held := b.entries[doc.key]
 	if held == nil {
-		b.entries[doc.key] = &entry{Document: doc, index: doc.store(b.state, -1)}
+		b.entries[doc.key] = &entry{Document: doc, index: b.store(doc.Value, -1)}
 		return true
 	}
 	switch order := rankOf(doc.Value).compare(rankOf(held.Value)); {
@@ -62,8 +62,34 @@ func (b *Builder) Put(doc Document) bool {
 			held.rivals = append(held.rivals, doc)
 		}
 	}
-	held.store(b.state, held.index)
+	b.store(held.Value, held.index)
 	return true
+}
+
+// store puts a value at an index of its list, or at the end for -1, and returns the index.
+func (b *Builder) store(value any, index int) int {
+	switch v := value.(type) {
+	case *state.ScaleSet:
+		return storeIn(&b.state.Azure.ScaleSets, v, index)
+	case *state.VM:
+		return storeIn(&b.state.Azure.VMs, v, index)
+	case *state.Operation:
+		return storeIn(&b.state.Azure.Operations, v, index)
+	}
+	if index < 0 {
+		return b.state.Kubernetes.Add(value.(state.Document))
+	}
+	b.state.Kubernetes.Set(index, value.(state.Document))
+	return index
+}
+
+func storeIn[T any](list *[]T, value T, index int) int {
+	if index < 0 {
+		*list = append(*list, value)
+		return len(*list) - 1
+	}
+	(*list)[index] = value
+	return index
 }
 
 // Conflict returns an *Error if two copies of a document disagree and nothing

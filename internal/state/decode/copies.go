@@ -49,7 +49,7 @@ func rankOf(value any) rank {
 	case *state.Operation:
 		return rank{evidence: []bool{!strings.EqualFold(v.Status, "InProgress")}}
 	}
-	head := value.(object).Head()
+	head := value.(state.Document).Head()
 	meta := head.Metadata
 	var r rank
 	if version, err := strconv.ParseUint(meta.ResourceVersion, 10, 64); err == nil {
@@ -112,7 +112,7 @@ func fieldsOf(value any) []field {
 func disagreement(held, rival any) string {
 	heldFields, rivalFields := fieldsOf(held), fieldsOf(rival)
 	name := firstMissing(rivalFields, heldFields)
-	if _, kubernetes := held.(object); kubernetes && name == "" {
+	if _, kubernetes := held.(state.Document); kubernetes && name == "" {
 		return firstMissing(heldFields, rivalFields)
 	}
 	return name

@@ -21,8 +21,6 @@ type Document struct {
 	key    string
 	label  string
 	source *state.Source
-	// store puts Value at an index of its slice, or at the end for -1, and returns the index.
-	store func(st *state.State, index int) int
 }
 
 // Parse reads one JSON document, recognised by its content. It is safe for
@@ -106,16 +104,4 @@ func readHeading(doc []byte) (heading, error) {
 
 func newDecoder(doc []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-func storeIn[T any](value *T, slice func(*state.State) *[]*T) func(*state.State, int) int {
-	return func(st *state.State, index int) int {
-		list := slice(st)
-		if index < 0 {
-			*list = append(*list, value)
-			return len(*list) - 1
-		}
-		(*list)[index] = value
-		return index
-	}
 }

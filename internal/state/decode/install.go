@@ -62,7 +62,7 @@ func wanted(doc []byte, kind string) bool {
 		return id.isController()
 	case state.KindCRD:
 		_, group, _ := strings.Cut(name, ".")
-		return group == groupASO
+		return group == state.GroupASO
 	case state.KindProvider:
 		if id.ProviderName != "" {
 			name = string(id.ProviderName)

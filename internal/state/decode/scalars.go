@@ -29,12 +29,12 @@ var (
 )
 
 // unmarshal tries the exact types first, since nearly every document has them and byText is slower.
-func unmarshal[T any](doc []byte, options json.Options) (*T, error) {
-	value := new(T)
+func unmarshal[T any](doc []byte, empty func() T, options json.Options) (T, error) {
+	value := empty()
 	if json.Unmarshal(doc, value, options) == nil {
 		return value, nil
 	}
-	value = new(T)
+	value = empty()
 	return value, json.Unmarshal(doc, value, options, byText)
 }
 
