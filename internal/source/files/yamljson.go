@@ -18,8 +18,12 @@ func aliasExplosion(src state.Source) error {
 	return refuse(src, "the YAML aliases expand to far more than the file holds", "write the objects out without anchors")
 }
 
-// emitter writes a piece's nodes as JSON. Unlike the usual converters it keeps
-// the text of every scalar, so that 1.30 does not become 1.3, and the line of every node.
+// emitter writes the nodes that the YAML library has parsed as JSON.
+//
+// Both sigs.k8s.io/yaml's YAMLToJSON and yaml.v3's Unmarshal were tried in its
+// place. They read `version: 1.30` as 1.3 and the label 007 as 7, and they drop
+// the line numbers that refusals and annotations point to. YAMLToJSON also takes
+// the last of two equal keys in silence, and is no faster.
 type emitter struct {
 	piece *piece
 	// shift turns a node's line into the file's.

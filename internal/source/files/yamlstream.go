@@ -20,7 +20,7 @@ import (
 // transcoder reads YAML as JSON with the same line numbers, converting a few pieces ahead in parallel.
 type transcoder struct {
 	splitter splitter
-	// ended is the splitter's last word, which is due after the queue.
+	// ended is the splitter's error or io.EOF. It is returned once the queue is empty.
 	ended  error
 	queue  []queued
 	queued int
