@@ -55,13 +55,13 @@ func checkBehind(r *run, i *fleet.Instance) {
 	case d.Severity == report.Info || alreadyAdvised:
 	case i.Serving() && tainted && taint.Key == fleet.TaintClusterAPI:
 		d.Do("Use the healthy nodes now, in WORKLOAD cluster "+i.Cluster.Name+".",
-			remedy.WorkloadKubectl(r.fleet, i.Cluster, "taint", "node", i.NodeName(), taint.Key+":"+cmp.Or(taint.Effect, "NoSchedule")+"-"),
+			remedy.LiftTaint(r.fleet, i, taint),
 			"Cluster API has not yet synced their labels")
 	case stuck && inTransition(i) && !i.Serving():
-		d.Look("Look at what holds the operation up.", remedy.AzView(i))
+		d.Look("Look at what holds the operation up.", remedy.ShowVM(i))
 		r.replace(d, i)
 	case inTransition(i):
-		d.Look("See what Azure is doing to it.", remedy.AzView(i))
+		d.Look("See what Azure is doing to it.", remedy.ShowVM(i))
 	case cause.Cause == nil:
 		d.Advise("Leave the instances that only wait: CAPZ takes them in when the operation ends.")
 	}

@@ -42,7 +42,7 @@ func checkDeleteRequest(r *run, i *fleet.Instance) {
 		d.Then(report.MayHeal, "This release may keep it until a scale-in finds more ready machines than desired, or longer%s.",
 			r.fixedIn(func(b release.Behaviour) bool { return b.DeleteAnnotation == release.AnnotationDeletes }))
 	}
-	d.Do("If it should stay, remove the annotation.", remedy.Verb(r.fleet, "annotate", holder, state.AnnotationDeleteMachine+"-"),
+	d.Do("If it should stay, remove the annotation.", remedy.RemoveAnnotation(r.fleet, holder, state.AnnotationDeleteMachine),
 		"low; a pending scale-in then takes another machine")
 }
 

@@ -112,13 +112,13 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	case r.lacksMachine(i):
 		d.Summary += ": it has no owner Machine"
 		d.Then(report.DoesNotHeal, "CAPZ does not reconcile an AzureMachinePoolMachine that has no Machine.")
-		d.Look("Leave its finalizer for as long as the VM may exist.", remedy.AzView(i))
+		d.Look("Leave its finalizer for as long as the VM may exist.", remedy.ShowVM(i))
 	case i.Gone:
 		d.Summary += ": only its finalizer is left"
-		d.Look("See why the controller keeps it.", r.controllerLog())
+		d.Look("See why the controller keeps it.", remedy.ControllerLog(r.fleet))
 	case i.AzureState() == fleet.Deleting:
 		d.Summary += ": Azure is still deleting the VM"
-		d.Look("See what Azure says.", remedy.AzView(i))
+		d.Look("See what Azure says.", remedy.ShowVM(i))
 	default:
 		r.noBlockerSeen(d)
 	}
@@ -160,7 +160,7 @@ func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Co
 		} else {
 			d.Detail = text.Clip(c.Message, 300)
 		}
-		d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", r.controllerLog())
+		d.Look("Remove the cause that Azure names. The controller's log has the whole reply.", remedy.ControllerLog(r.fleet))
 		return true
 	}
 	if len(operations) == 0 {
@@ -173,16 +173,16 @@ func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Co
 		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.StartTime)
 		d.AzureError = finding.Innermost(op.Azure.Error)
 	}
-	d.Look("See whether the controller still polls it.", r.controllerLog())
+	d.Look("See whether the controller still polls it.", remedy.ControllerLog(r.fleet))
 	return true
 }
 
 func (r *run) noBlockerSeen(d *finding.Draft) {
 	d.Summary += ": no blocker shows in its status"
-	d.Look("Read the controller's log.", r.controllerLog())
+	d.Look("Read the controller's log.", remedy.ControllerLog(r.fleet))
 }
 
 func (r *run) dropFinalizers(d *finding.Draft, o *state.Object, gone string) {
 	d.Do("Azure has confirmed that "+gone+" is gone, so as a last resort drop the "+o.Kind+"'s finalizers.",
-		remedy.Patch(r.fleet, o, `{"metadata":{"finalizers":null}}`), "skips the rest of the clean-up: a Node, disk or network interface may remain")
+		remedy.DropFinalizers(r.fleet, o), "skips the rest of the clean-up: a Node, disk or network interface may remain")
 }

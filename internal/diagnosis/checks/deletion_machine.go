@@ -31,7 +31,7 @@ func (r *run) machineBlocks(d *finding.Draft, i *fleet.Instance) bool {
 	case detach.Status == "False" || deleting.Reason == "WaitingForVolumeDetach":
 		sawCondition(d, &machine.Object, cmp.Or(detach, deleting))
 		d.Summary += ": it waits for volumes to detach"
-		d.Look("See which volumes are attached, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.WorkloadKubectl(r.fleet, i.Cluster, "get", "volumeattachments"))
+		d.Look("See which volumes are attached, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.ListAttachments(r.fleet, i.Cluster))
 	case hookOf(machine, state.AnnotationPreTerminateHook) != "":
 		r.hookBlocks(d, machine, hookOf(machine, state.AnnotationPreTerminateHook))
 	default:
@@ -78,9 +78,8 @@ func (r *run) drainBlocks(d *finding.Draft, i *fleet.Instance) {
 		return
 	}
 	d.Then(report.MayHeal, "Cluster API keeps evicting, and deletes the VM only when the Node is empty.")
-	if node := i.NodeName(); node != "" {
-		d.Look("See which pods remain, in WORKLOAD cluster "+i.Cluster.Name+".",
-			remedy.WorkloadKubectl(r.fleet, i.Cluster, "get", "pods", "-A", "--field-selector", "spec.nodeName="+node))
+	if i.NodeName() != "" {
+		d.Look("See which pods remain, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.ListPods(r.fleet, i))
 	}
-	d.Look("See which disruption budget allows no eviction.", remedy.WorkloadKubectl(r.fleet, i.Cluster, "get", "poddisruptionbudgets", "-A"))
+	d.Look("See which disruption budget allows no eviction.", remedy.ListBudgets(r.fleet, i.Cluster))
 }

@@ -55,11 +55,11 @@ func checkFailed(r *run, i *fleet.Instance) {
 		d.Then(report.Heals, "CAPZ deletes and replaces it at its next reconcile.")
 	}
 	if i.Serving() {
-		d.Look("Failed describes only Azure's last operation on the VM. Read which.", remedy.AzView(i))
+		d.Look("Failed describes only Azure's last operation on the VM. Read which.", remedy.ShowVM(i))
 		if !remedy.InUniformSet(i) {
-			d.Do("Have Azure apply the VM's state again.", remedy.AzVM(i, "reapply"), "can restart the VM")
+			d.Do("Have Azure apply the VM's state again.", remedy.ReapplyVM(i), "can restart the VM")
 		} else {
-			d.Do("Have Azure apply the model to it again.", remedy.AzScaleSet(i.Pool, "update-instances").With("--instance-ids", i.ID),
+			d.Do("Have Azure apply the model to it again.", remedy.ReapplyVM(i),
 				"can restart the VM, and reimages it if the model has a newer image: drain it first")
 		}
 		return

@@ -49,7 +49,7 @@ func checkMachine(r *run, i *fleet.Instance) {
 		d.Advise("Remove the cause that the mark names, or CAPZ sets it again.")
 		r.clearMarks(d, i)
 	case i.Serving():
-		d.Look("Read what Azure says of the VM.", remedy.AzView(i))
+		d.Look("Read what Azure says of the VM.", remedy.ShowVM(i))
 	default:
 		if i.VM != nil || d.AzureError != nil && d.AzureError.Class == finding.ClassBootstrap {
 			lookAt(d, i)

@@ -22,7 +22,7 @@ func checkMark(r *run, i *fleet.Instance) {
 		sawMarks(d, i)
 		sawInstance(d, i)
 		d.Then(report.DoesNotHeal, "No controller clears a mark.").
-			Look("Leave the mark until Azure says Succeeded and the Node is Ready.", remedy.AzView(i))
+			Look("Leave the mark until Azure says Succeeded and the Node is Ready.", remedy.ShowVM(i))
 		return
 	}
 	d := r.Add(code.FailureMarkStale, report.Warning, "recovered in Azure, but still marked as failed").OnInstance(i)

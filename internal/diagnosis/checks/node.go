@@ -31,21 +31,21 @@ func checkNode(r *run, i *fleet.Instance) {
 		d := r.Add(code.NodeNotReady, r.afterGrace(cmp.Or(since, i.Created())), "its Node is NotReady").OnInstance(i)
 		sawInstance(d, i)
 		d.Then(report.MayHeal, "CAPZ does not replace a machine for being unready, and a roll waits for it.").
-			Look("Read the Node's conditions, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.WorkloadKubectl(r.fleet, i.Cluster, "describe", "node", i.NodeName()))
+			Look("Read the Node's conditions, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.DescribeNode(r.fleet, i))
 	case tainted:
 		since := cmp.Or(i.Node.Metadata.CreationTimestamp, i.Created())
 		d := r.Add(code.NodeTainted, r.afterGrace(since), "its Node is Ready, but still has the taint %s", taint.Key).OnInstance(i).
 			Saw(finding.Name(&i.Node.Object), "spec.taints", taint.Key, since)
 		if taint.Key == fleet.TaintCloudProvider {
 			d.Then(report.MayHeal, "CAPZ plays no part: cloud-node-manager lifts this taint.").
-				Look("Check cloud-node-manager on the Node.", remedy.WorkloadKubectl(r.fleet, i.Cluster, "get", "pods", "-n", "kube-system", "--field-selector", "spec.nodeName="+i.NodeName()))
+				Look("Check cloud-node-manager on the Node.", remedy.ListSystemPods(r.fleet, i))
 			return
 		}
 		if !r.awaitsReconcile(d, i.Cluster, i.Pool) {
 			d.Then(report.MayHeal, "Cluster API lifts the taint once it has linked the Node to its machine.")
 		}
 		d.Do("Use the node now, in WORKLOAD cluster "+i.Cluster.Name+".",
-			remedy.WorkloadKubectl(r.fleet, i.Cluster, "taint", "node", i.NodeName(), taint.Key+":"+cmp.Or(taint.Effect, "NoSchedule")+"-"),
+			remedy.LiftTaint(r.fleet, i, taint),
 			"Cluster API has not yet synced its labels")
 	}
 }
@@ -69,7 +69,7 @@ func checkStrayNodes(r *run, pool *fleet.Pool) {
 		d.Then(report.MayHeal, "CAPZ plays no part: the cloud controller manager removes such Nodes.")
 		if severity != report.Info {
 			d.Do("Delete the Node, in WORKLOAD cluster "+pool.Cluster.Name+".",
-				remedy.WorkloadKubectl(r.fleet, pool.Cluster, "delete", "node", node.Metadata.Name), "low; its VM is gone; its pods are rescheduled")
+				remedy.DeleteNode(r.fleet, pool.Cluster, node), "low; its VM is gone; its pods are rescheduled")
 		}
 	}
 }

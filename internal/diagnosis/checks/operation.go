@@ -76,7 +76,7 @@ func (r *run) judgeOperation(op *fleet.Operation, c *fleet.Cluster, pool *fleet.
 	}
 	if d.Code == code.OperationStuck {
 		if !onScaleSet {
-			d.Look("See what the controller says of it.", r.controllerLog())
+			d.Look("See what the controller says of it.", remedy.ControllerLog(r.fleet))
 		}
 		d.Advise("Do not clear longRunningOperationStates: that cancels nothing in Azure.")
 	}
@@ -100,9 +100,9 @@ func (r *run) staleOperation(op *fleet.Operation, what string) *finding.Draft {
 		d.Then(report.DoesNotHeal, "This release never drops an operation that failed%s.",
 			r.fixedIn(func(b release.Behaviour) bool { return b.ForgetsFailedOperation == release.Yes }))
 	}
-	return d.Look("Check that the controller reconciles and can sign in.", r.controllerLog()).
+	return d.Look("Check that the controller reconciles and can sign in.", remedy.ControllerLog(r.fleet)).
 		Do("As a last resort, drop the stored operations.",
-			remedy.Verb(r.fleet, "patch", op.Holder, "--subresource", "status", "--type", "merge", "-p", `{"status":{"longRunningOperationStates":null}}`),
+			remedy.ForgetOperations(r.fleet, op.Holder),
 			"CAPZ forgets every operation on this object, and may send its write again")
 }
 
@@ -130,7 +130,7 @@ func (r *run) describeHoldUp(d *finding.Draft, pool *fleet.Pool) {
 		d.Summary += ", waiting on " + text.ByNumber(len(waitingOn), "instance ", "instances ") + text.List(waitingOn, 5)
 		return
 	}
-	d.Look("No instance is seen to hold it up. List them in Azure.", remedy.AzInstances(pool))
+	d.Look("No instance is seen to hold it up. List them in Azure.", remedy.ListInstances(pool))
 }
 
 func inTransition(i *fleet.Instance) bool {

@@ -50,7 +50,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	case i.Gone:
 		r.replace(d, i)
 	default:
-		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.AzInstances(pool))
+		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.ListInstances(pool))
 	}
 	r.explained[i] = true
 }

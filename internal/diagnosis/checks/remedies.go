@@ -29,7 +29,7 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 		if i.Pool == nil && i.Machine.Owner("MachineSet") == "" && i.Machine.Metadata.Labels[state.LabelDeployment] == "" {
 			step = "Delete the Machine. No MachineSet was seen to own it, so nothing may replace it."
 		}
-		d.Do(step, remedy.Verb(r.fleet, "delete", &i.Machine.Object), drains)
+		d.Do(step, remedy.Delete(r.fleet, &i.Machine.Object), drains)
 	case i.Pool == nil || !i.Pool.AMPMsRead || !i.Pool.MachinesRead && r.Installed.Behaviour.PoolMachines != release.No:
 		d.Advise("Its Machine was not read. Find it, and delete that Machine: never the CAPZ object or the VM.")
 	case i.AMPM != nil && r.Installed.Behaviour.PoolMachines == release.No:
@@ -39,7 +39,7 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 	case i.Node != nil || !i.NodesRead:
 		d.Advise("It has no Machine, and it may have a Node. Do not delete it in Azure while a Node exists: see the Nodes with --read-nodes.")
 	default:
-		d.Do("Delete the instance in Azure.", remedy.AzScaleSet(i.Pool, "delete-instances").With("--instance-ids", i.ID),
+		d.Do("Delete the instance in Azure.", remedy.DeleteInstance(i),
 			"DESTRUCTIVE, but it has neither Machine nor Node. Azure may refuse while an operation is open")
 	}
 }
@@ -47,44 +47,21 @@ func (r *run) replace(d *finding.Draft, i *fleet.Instance) {
 // lookAt adds the command that shows a VM's errors.
 func lookAt(d *finding.Draft, i *fleet.Instance) {
 	if !remedy.InUniformSet(i) {
-		d.Look("Save the boot log: it goes with the VM.", remedy.AzVM(i, "boot-diagnostics", "get-boot-log"))
+		d.Look("Save the boot log: it goes with the VM.", remedy.ShowBootLog(i))
 		return
 	}
-	d.Look("Save the instance view, and the boot log that it points to: both go with the VM.", remedy.AzView(i))
-}
-
-// clearMark nulls both failure fields. It names the API version that the
-// object was read in, since the path depends on it.
-func (r *run) clearMark(o *state.Object) remedy.Command {
-	fields, resource := `{"failureReason":null,"failureMessage":null}`, remedy.Resource(o)
-	if version, core := strings.CutPrefix(o.APIVersion, "cluster.x-k8s.io/"); core {
-		resource = strings.ToLower(o.Kind) + "." + version + ".cluster.x-k8s.io"
-		if version == "v1beta2" {
-			fields = `{"deprecated":{"v1beta1":` + fields + `}}`
-		}
-	}
-	return remedy.Kubectl(r.fleet, r.fleet.Namespace(o), "patch", resource, o.Metadata.Name).
-		With("--subresource", "status", "--type", "merge", "-p", `{"status":`+fields+`}`)
+	d.Look("Save the instance view, and the boot log that it points to: both go with the VM.", remedy.ShowVM(i))
 }
 
 // clearMarks adds the two patches in the order that sticks: Cluster API copies the mark from the CAPZ object.
 func (r *run) clearMarks(d *finding.Draft, i *fleet.Instance) {
 	const risk = "low; it changes only the status"
 	if infra, status := i.Infra(); infra != nil && status.Marked() {
-		d.Do("First clear the mark on the "+infra.Kind+", or it is copied back.", r.clearMark(infra), risk)
+		d.Do("First clear the mark on the "+infra.Kind+", or it is copied back.", remedy.ClearMark(r.fleet, infra), risk)
 	}
 	if i.Machine != nil {
-		d.Do("Clear the mark on the Machine.", r.clearMark(&i.Machine.Object), risk)
+		d.Do("Clear the mark on the Machine.", remedy.ClearMark(r.fleet, &i.Machine.Object), risk)
 	}
-}
-
-// controllerLog shows what the controller last did.
-func (r *run) controllerLog() remedy.Command {
-	namespace, name := "capz-system", "capz-controller-manager"
-	if controllers := r.fleet.Install.Controllers; len(controllers) > 0 {
-		namespace, name = cmp.Or(controllers[0].Metadata.Namespace, namespace), controllers[0].Metadata.Name
-	}
-	return remedy.Kubectl(r.fleet, namespace, "logs", "deployment/"+name, "--tail", "200")
 }
 
 // sawInstance adds what Azure and Kubernetes each say of an instance.

@@ -74,7 +74,7 @@ func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet
 		d.Severity = r.afterGrace(condition.LastTransitionTime)
 	}
 	if !r.adviseOnClass(d, class, request{c.Namespace, c.Account.Subscription, c.Location, size}) {
-		d.Then(report.MayHeal, "CAPZ tries again.").Look("Read the whole reply in the controller's log.", r.controllerLog())
+		d.Then(report.MayHeal, "CAPZ tries again.").Look("Read the whole reply in the controller's log.", remedy.ControllerLog(r.fleet))
 	}
 	r.blameCluster(d, c)
 	if halt := r.halt(c, pool); halt != nil {
@@ -142,17 +142,17 @@ func (r *run) adviseOnClass(d *finding.Draft, class string, to request) bool {
 	d.Then(report.DoesNotHeal, "CAPZ repeats the same request, which fails until the cause is removed.")
 	switch class {
 	case finding.ClassQuota:
-		d.Look("See which quota is used up.", remedy.AzIn(to.subscription, to.region, "vm", "list-usage").With("-o", "table")).
+		d.Look("See which quota is used up.", remedy.ShowQuota(to.subscription, to.region)).
 			Advise("Raise that quota, ask for fewer machines (surge included), or use another VM family.")
 	case finding.ClassCapacity:
 		d.Then(report.MayHeal, "CAPZ keeps trying, and succeeds if capacity frees up.").
-			Look("See where the size is offered.", listSizes(to)).
+			Look("See where the size is offered.", remedy.ListSizes(to.subscription, to.region, to.size)).
 			Advise("Use another size or zone. If the error names the subnet, free or add addresses.")
 	case finding.ClassImage:
 		d.Advise("Name an image that exists in %s, or accept its Marketplace terms. A new image rolls the nodes: preview that with plan-upgrade --with.",
 			cmp.Or(to.region, "the region"))
 	case finding.ClassLogin:
-		d.Look("Check the cluster's identity: its secret, federation, role and allowed namespaces.", remedy.Kubectl(r.fleet, to.namespace, "get", "azureclusteridentity"))
+		d.Look("Check the cluster's identity: its secret, federation, role and allowed namespaces.", remedy.ListIdentities(r.fleet, to.namespace))
 	case finding.ClassThrottling:
 		d.Then(report.Heals, "CAPZ backs off and tries again.").
 			Advise("The limit is shared by the whole subscription: look for the caller that uses it up.")

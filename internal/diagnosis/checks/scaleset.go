@@ -89,21 +89,13 @@ func (r *run) adviseOnScaleSet(d *finding.Draft, pool *fleet.Pool, class string)
 	case r.adviseOnClass(d, class, requestOf(pool)):
 	case class == finding.ClassBootstrap:
 		d.Then(report.MayHeal, "CAPZ replaces the Failed instances where it can; new ones fail alike if the fault is in the bootstrap data.").
-			Look("Find the Failed instances, and read their boot logs: Azure reports only that the guest did not finish.", remedy.AzInstances(pool))
+			Look("Find the Failed instances, and read their boot logs: Azure reports only that the guest did not finish.", remedy.ListInstances(pool))
 	default:
 		d.Then(report.MayHeal, "CAPZ tries again whenever the scale set differs from the spec.").
-			Look("Read the scale set's activity log.", remedy.AzActivity(pool).With("--status", "Failed"))
+			Look("Read the scale set's activity log.", remedy.ShowFailures(pool))
 	}
 }
 
 func requestOf(pool *fleet.Pool) request {
 	return request{pool.Namespace, pool.ID.Subscription, pool.Location(), pool.Size()}
-}
-
-func listSizes(to request) remedy.Command {
-	command := remedy.AzIn(to.subscription, to.region, "vm", "list-skus")
-	if to.size != "" {
-		command = command.With("--size", to.size)
-	}
-	return command.With("-o", "table")
 }

@@ -35,14 +35,10 @@ func checkStopped(r *run, i *fleet.Instance) {
 	sawInstance(d, i)
 	d.Then(report.DoesNotHeal, "CAPZ does not read power states: it neither starts nor replaces the VM.")
 	if !i.Stopped() {
-		d.Look("See what Azure is doing to it.", remedy.AzView(i))
+		d.Look("See what Azure is doing to it.", remedy.ShowVM(i))
 		return
 	}
-	start := remedy.AzVM(i, "start")
-	if remedy.InUniformSet(i) {
-		start = remedy.AzScaleSet(i.Pool, "start").With("--instance-ids", i.ID)
-	}
-	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", start, "low; Azure may lack the capacity")
+	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", remedy.StartVM(i), "low; Azure may lack the capacity")
 	r.replace(d, i)
 	if spot {
 		d.Advise("Set spotVMOptions.evictionPolicy to Delete, so that evicted VMs are replaced.")

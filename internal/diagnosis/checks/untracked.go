@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -36,6 +37,6 @@ func checkUntracked(r *run, i *fleet.Instance) {
 	}
 	d.Then(report.MayHeal, "CAPZ records it when it next reconciles the pool, which it does at least every 10 minutes by default.")
 	if severity != report.Info {
-		d.Look("Find out why the pool does not reconcile.", r.controllerLog())
+		d.Look("Find out why the pool does not reconcile.", remedy.ControllerLog(r.fleet))
 	}
 }

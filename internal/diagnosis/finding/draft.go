@@ -155,13 +155,8 @@ func (l *List) Finish(now time.Time) []report.Finding {
 
 // StopChurn takes away the budget with which a pool replaces machines that only look outdated.
 func (d *Draft) StopChurn(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) *Draft {
-	budget := `"maxUnavailable":0`
-	if maxSurge <= 0 {
-		// The webhook refuses 0 for both.
-		budget = `"maxSurge":1,` + budget
-	}
 	return d.Do("Stop the churn: with maxUnavailable 0 the spelling is harmless.",
-		remedy.Patch(f, pool.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`), "later rolls need room for a surge node")
+		remedy.KeepAvailable(f, pool, maxSurge), "later rolls need room for a surge node")
 }
 
 // UnknownCode is the error for a code that does not exist, with the nearest that does.

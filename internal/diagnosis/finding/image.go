@@ -42,20 +42,8 @@ func (l *List) Unavailable(fact *state.ImageFact, deployed image.Deployed, accou
 	d.Variant, d.Detail = state.Key(ref.String()), fact.Detail
 	d.Saw("image "+ref.String(), "availability in "+region, string(fact.Availability), time.Time{})
 	d.Then(report.DoesNotHeal, "Running VMs are not affected. Once Azure refuses the image, every new VM fails.")
-	return d.Look("Ask Azure yourself.", showImage(account.Subscription, region, deployed)).
+	return d.Look("Ask Azure yourself.", remedy.ShowImage(account.Subscription, region, deployed)).
 		Advise("Copy an image into a gallery of your own in %s and name it in the spec. A new image rolls the nodes.", region)
-}
-
-func showImage(subscription, region string, deployed image.Deployed) remedy.Command {
-	ref, gallery := deployed.Reference, deployed.ReadBack().ComputeGallery
-	switch {
-	case ref.Publisher != "":
-		return remedy.Az(subscription, "vm", "image", "list").With("-l", region, "--all", "-p", ref.Publisher, "-f", ref.Offer, "-s", ref.SKU, "-o", "table")
-	case ref.CommunityGalleryImageID != "" && gallery != nil:
-		return remedy.Az(subscription, "sig", "image-version", "list-community").
-			With("-l", region, "--public-gallery-name", gallery.Gallery, "-i", gallery.Name, "-o", "table")
-	}
-	return remedy.Az(subscription, "resource", "show").With("--ids", ref.String())
 }
 
 // VersionMismatch adds image-version-mismatch if a pinned reference image is

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 )
 
 // Az starts an az command in a subscription.
@@ -11,18 +12,46 @@ func Az(subscription string, words ...string) Command {
 	return withValue(New("az").With(words...), "--subscription", subscription, "SUBSCRIPTION")
 }
 
-// AzIn starts an az command in a subscription and a region.
-func AzIn(subscription, region string, words ...string) Command {
-	return withValue(Az(subscription, words...), "-l", region, "LOCATION")
+// ShowQuota lists the use of a subscription's quotas in a region.
+func ShowQuota(subscription, region string) Command {
+	return azIn(subscription, region, "vm", "list-usage").With("-o", "table")
 }
 
-// AzInstances is the command that lists the pool's VMs.
-func AzInstances(p *fleet.Pool) Command {
-	return AzScaleSet(p, "list-instances").With("-o", "table")
+// ListSizes shows where a size is offered, or every size if it is empty.
+func ListSizes(subscription, region, size string) Command {
+	command := azIn(subscription, region, "vm", "list-skus")
+	if size != "" {
+		command = command.With("--size", size)
+	}
+	return command.With("-o", "table")
 }
 
-// AzActivity starts the command that shows what was done to the pool's scale set.
-func AzActivity(p *fleet.Pool) Command {
+// ShowImage lists the versions of an image in a region.
+func ShowImage(subscription, region string, deployed image.Deployed) Command {
+	ref, gallery := deployed.Reference, deployed.ReadBack().ComputeGallery
+	switch {
+	case ref.Publisher != "":
+		return azIn(subscription, region, "vm", "image", "list").
+			With("--all", "-p", ref.Publisher, "-f", ref.Offer, "-s", ref.SKU, "-o", "table")
+	case ref.CommunityGalleryImageID != "" && gallery != nil:
+		return azIn(subscription, region, "sig", "image-version", "list-community").
+			With("--public-gallery-name", gallery.Gallery, "-i", gallery.Name, "-o", "table")
+	}
+	return Az(subscription, "resource", "show").With("--ids", ref.String())
+}
+
+// ListInstances lists the pool's VMs.
+func ListInstances(p *fleet.Pool) Command {
+	return azScaleSet(p, "list-instances").With("-o", "table")
+}
+
+// ShowActivity shows what was done to the pool's scale set.
+func ShowActivity(p *fleet.Pool) Command { return activity(p).With("--offset", "7d", "-o", "table") }
+
+// ShowFailures shows the requests for the pool's scale set that failed.
+func ShowFailures(p *fleet.Pool) Command { return activity(p).With("--status", "Failed") }
+
+func activity(p *fleet.Pool) Command {
 	command := Az(p.ID.Subscription, "monitor", "activity-log", "list")
 	if !p.Located() {
 		return withValue(command, "-g", p.ID.ResourceGroup, "RESOURCE_GROUP")
@@ -35,25 +64,50 @@ func InUniformSet(i *fleet.Instance) bool {
 	return i.Pool != nil && !i.Pool.Flexible() && (i.Resource.ScaleSet != "" || i.Resource.VM == "")
 }
 
-// AzScaleSet starts an "az vmss" command on the pool's scale set.
-func AzScaleSet(p *fleet.Pool, verb string) Command {
+// ShowVM shows the VM's state and errors.
+func ShowVM(i *fleet.Instance) Command {
+	if InUniformSet(i) {
+		return azScaleSet(i.Pool, "get-instance-view").With("--instance-id", i.ID)
+	}
+	return azVM(i, "get-instance-view")
+}
+
+// ShowBootLog prints the VM's serial log.
+func ShowBootLog(i *fleet.Instance) Command { return azVM(i, "boot-diagnostics", "get-boot-log") }
+
+// StartVM starts a stopped VM.
+func StartVM(i *fleet.Instance) Command { return azInstance(i, "start", "start") }
+
+// ReapplyVM has Azure apply the VM's state again, which ends a Failed state.
+func ReapplyVM(i *fleet.Instance) Command { return azInstance(i, "update-instances", "reapply") }
+
+// DeleteInstance deletes a pool's VM behind CAPZ's back.
+func DeleteInstance(i *fleet.Instance) Command {
+	return azScaleSet(i.Pool, "delete-instances").With("--instance-ids", i.ID)
+}
+
+// azInstance acts on a VM with the verb of "az vmss" or of "az vm", whichever reaches it.
+func azInstance(i *fleet.Instance, scaleSetVerb, vmVerb string) Command {
+	if InUniformSet(i) {
+		return azScaleSet(i.Pool, scaleSetVerb).With("--instance-ids", i.ID)
+	}
+	return azVM(i, vmVerb)
+}
+
+func azIn(subscription, region string, words ...string) Command {
+	return withValue(Az(subscription, words...), "-l", region, "LOCATION")
+}
+
+func azScaleSet(p *fleet.Pool, verb string) Command {
 	return withValue(Az(p.ID.Subscription, "vmss", verb), "-g", p.ID.ResourceGroup, "RESOURCE_GROUP").With("-n", p.ID.ScaleSet)
 }
 
-// AzView is the command that shows the VM's state and errors.
-func AzView(i *fleet.Instance) Command {
-	if InUniformSet(i) {
-		return AzScaleSet(i.Pool, "get-instance-view").With("--instance-id", i.ID)
-	}
-	return AzVM(i, "get-instance-view")
-}
-
-// AzVM starts an "az vm" command on a Flexible member or a standalone VM.
-func AzVM(i *fleet.Instance, verb ...string) Command {
+func azVM(i *fleet.Instance, verb ...string) Command {
 	command := Az(i.Resource.Subscription, append([]string{"vm"}, verb...)...)
 	return withValue(command, "-g", i.Resource.ResourceGroup, "RESOURCE_GROUP").With("-n", cmp.Or(i.Resource.VM, i.ID))
 }
 
+// withValue adds a flag, with a shell variable in place of a value that is not known.
 func withValue(command Command, flag, value, variable string) Command {
 	if value == "" {
 		return command.With(flag).WithVariable(variable)

@@ -31,15 +31,6 @@ func Kubectl(f *fleet.Fleet, namespace string, words ...string) Command {
 	return Management(f, "--context", append([]string{"kubectl"}, words...)...).With("-n", namespace)
 }
 
-// WorkloadKubectl starts a kubectl command against a workload cluster.
-func WorkloadKubectl(f *fleet.Fleet, c *fleet.Cluster, words ...string) Command {
-	command := New("kubectl").With(words...)
-	if context := cmp.Or(f.State.WorkloadContexts[c.Key()], f.State.WorkloadContexts[c.Name]); context != "" {
-		return withKubeconfig(f, command).With("--context", context)
-	}
-	return command.With("--context").WithVariable(cmp.Or(c.Name, "WORKLOAD") + "_CONTEXT")
-}
-
 func withKubeconfig(f *fleet.Fleet, command Command) Command {
 	if f.State.Kubeconfig == "" {
 		return command
@@ -83,5 +74,82 @@ func PausePool(f *fleet.Fleet, pool *fleet.Pool) Command {
 
 // ResumePool undoes PausePool.
 func ResumePool(f *fleet.Fleet, pool *fleet.Pool) Command {
-	return Verb(f, "annotate", pool.Object, state.AnnotationPaused+"-")
+	return RemoveAnnotation(f, pool.Object, state.AnnotationPaused)
+}
+
+// ResumeCluster ends a Cluster's spec.paused.
+func ResumeCluster(f *fleet.Fleet, c *fleet.Cluster) Command {
+	return Patch(f, &c.Object.Object, `{"spec":{"paused":false}}`)
+}
+
+// KeepAvailable sets a pool's maxUnavailable to 0, given its maxSurge.
+func KeepAvailable(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) Command {
+	budget := `"maxUnavailable":0`
+	if maxSurge <= 0 {
+		// The webhook refuses 0 for both.
+		budget = `"maxSurge":1,` + budget
+	}
+	return Patch(f, pool.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`)
+}
+
+// RemoveAnnotation takes an annotation off an object.
+func RemoveAnnotation(f *fleet.Fleet, o *state.Object, name string) Command {
+	return Verb(f, "annotate", o, name+"-")
+}
+
+// Describe shows an object with its events.
+func Describe(f *fleet.Fleet, o *state.Object) Command { return Verb(f, "describe", o) }
+
+// StartDeployment gives a Deployment one replica.
+func StartDeployment(f *fleet.Fleet, o *state.Object) Command {
+	return Verb(f, "scale", o, "--replicas", "1")
+}
+
+// DeploymentLog shows the last lines of each container of a Deployment.
+func DeploymentLog(f *fleet.Fleet, o *state.Object) Command {
+	return Kubectl(f, f.Namespace(o), "logs", "deployment/"+o.Metadata.Name, "--all-containers", "--tail", "200")
+}
+
+// ControllerLog shows what CAPZ last did.
+func ControllerLog(f *fleet.Fleet) Command {
+	namespace, name := "capz-system", "capz-controller-manager"
+	if controllers := f.Install.Controllers; len(controllers) > 0 {
+		namespace, name = cmp.Or(controllers[0].Metadata.Namespace, namespace), controllers[0].Metadata.Name
+	}
+	return Kubectl(f, namespace, "logs", "deployment/"+name, "--tail", "200")
+}
+
+// ListIdentities lists the AzureClusterIdentities of a namespace.
+func ListIdentities(f *fleet.Fleet, namespace string) Command {
+	return Kubectl(f, namespace, "get", "azureclusteridentity")
+}
+
+// ClearMark nulls both failure fields. It names the API version that the
+// object was read in, since the path depends on it.
+func ClearMark(f *fleet.Fleet, o *state.Object) Command {
+	fields, resource := `{"failureReason":null,"failureMessage":null}`, Resource(o)
+	if version, core := strings.CutPrefix(o.APIVersion, "cluster.x-k8s.io/"); core {
+		resource = strings.ToLower(o.Kind) + "." + version + ".cluster.x-k8s.io"
+		if version == "v1beta2" {
+			fields = `{"deprecated":{"v1beta1":` + fields + `}}`
+		}
+	}
+	return patchStatus(Kubectl(f, f.Namespace(o), "patch", resource, o.Metadata.Name), fields)
+}
+
+// ForgetOperations drops the long-running operations that an object holds.
+func ForgetOperations(f *fleet.Fleet, o *state.Object) Command {
+	return patchStatus(Verb(f, "patch", o), `{"longRunningOperationStates":null}`)
+}
+
+func patchStatus(patch Command, fields string) Command {
+	return patch.With("--subresource", "status", "--type", "merge", "-p", `{"status":`+fields+`}`)
+}
+
+// Delete deletes an object.
+func Delete(f *fleet.Fleet, o *state.Object) Command { return Verb(f, "delete", o) }
+
+// DropFinalizers lets an object's deletion end without its controller.
+func DropFinalizers(f *fleet.Fleet, o *state.Object) Command {
+	return Patch(f, o, `{"metadata":{"finalizers":null}}`)
 }
