@@ -22,30 +22,61 @@ type Change struct {
 // Overlay returns the observed State as it would be once the change is applied
 // and before any controller has acted. It leaves the observed State as it is.
 func Overlay(observed *fleet.Fleet, change Change) (*state.State, []string, error) {
+	o := &overlay{fleet: observed, byName: map[string][]*state.Object{}, documents: map[*state.Object]state.Document{}}
 	proposed := *observed.State
-	k := &proposed.Kubernetes
-	o := &overlay{fleet: observed}
-	if change.Manifests != nil {
-		o.apply(k, &change.Manifests.Kubernetes)
+	proposed.Kubernetes = state.Kubernetes{}
+	for document := range observed.State.Kubernetes.All() {
+		if head := document.Head(); state.KindNamed(head.Kind).Proposed {
+			o.byName[finding.Name(head)] = append(o.byName[finding.Name(head)], head)
+			o.documents[head] = document
+		} else {
+			proposed.Kubernetes.Add(document)
+		}
 	}
-	if version := change.KubernetesVersion; version != "" {
-		k.MachinePools = edited(k.MachinePools, func(mp *state.MachinePool) { mp.Spec.Template.Spec.Version = version })
-		k.MachineDeployments = edited(k.MachineDeployments, func(md *state.MachineDeployment) { md.Spec.Template.Spec.Version = version })
-		k.ControlPlanes = edited(k.ControlPlanes, func(cp *state.ControlPlane) { cp.Spec.Version = version })
+	if change.Manifests != nil {
+		for manifest := range change.Manifests.Kubernetes.All() {
+			if state.KindNamed(manifest.Head().Kind).Proposed {
+				o.apply(state.Copy(manifest))
+			}
+		}
+	}
+	for _, document := range o.documents {
+		proposed.Kubernetes.Add(withVersion(document, change.KubernetesVersion))
 	}
 	slices.Sort(o.notes)
-	return &proposed, o.notes, o.err
+	return proposed.Sorted(), o.notes, o.err
 }
 
 type overlay struct {
 	fleet *fleet.Fleet
-	notes []string
-	err   error
+	// byName holds the observed objects of every namespace, by "Kind/name".
+	byName map[string][]*state.Object
+	// documents maps each observed or new object to its document after the change.
+	documents map[*state.Object]state.Document
+	notes     []string
+	err       error
 }
 
-// apply keeps, for each kind, what controllers and webhooks fill in.
-func (o *overlay) apply(k, with *state.Kubernetes) {
-	k.AzureMachinePools = laid(o, k.AzureMachinePools, with.AzureMachinePools, func(next, old *state.AzureMachinePool) {
+func (o *overlay) apply(manifest state.Document) {
+	head := manifest.Head()
+	old := o.match(head)
+	if old == nil {
+		o.documents[head] = manifest
+		return
+	}
+	if o.documents[old].Head() != old {
+		o.refuse(head, "is proposed twice, with and without its namespace; remove one")
+	}
+	o.keepFilledIn(manifest, o.documents[old])
+	o.keepMetadata(head, old)
+	o.documents[old] = manifest
+}
+
+// keepFilledIn copies what controllers and webhooks have filled in.
+func (o *overlay) keepFilledIn(manifest, observed state.Document) {
+	switch next := manifest.(type) {
+	case *state.AzureMachinePool:
+		old := observed.(*state.AzureMachinePool)
 		next.Spec.ProviderID, next.Spec.ProviderIDList, next.Status = old.Spec.ProviderID, old.Spec.ProviderIDList, old.Status
 		next.Spec.Location = cmp.Or(next.Spec.Location, old.Spec.Location)
 		switch pin := next.Spec.Template.Image; {
@@ -57,31 +88,25 @@ func (o *overlay) apply(k, with *state.Kubernetes) {
 		default:
 			o.refusePatch(&next.Object, "vmSize")
 		}
-	})
-	k.MachinePools = laid(o, k.MachinePools, with.MachinePools, func(next, old *state.MachinePool) {
+	case *state.MachinePool:
+		old := observed.(*state.MachinePool)
 		next.Spec.ProviderIDList, next.Status = old.Spec.ProviderIDList, old.Status
 		next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
 		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
-	})
-	k.Clusters = laid(o, k.Clusters, with.Clusters, func(next, old *state.Cluster) {
+	case *state.Cluster:
+		old := observed.(*state.Cluster)
 		next.Spec.InfrastructureRef = cmp.Or(next.Spec.InfrastructureRef, old.Spec.InfrastructureRef)
 		next.Spec.ControlPlaneRef, next.Status = cmp.Or(next.Spec.ControlPlaneRef, old.Spec.ControlPlaneRef), old.Status
-	})
-	k.AzureClusters = laid(o, k.AzureClusters, with.AzureClusters, func(next, old *state.AzureCluster) {
+	case *state.AzureCluster:
 		// Where a cluster lives cannot change.
-		identity := next.Spec.IdentityRef
+		old, identity := observed.(*state.AzureCluster), next.Spec.IdentityRef
 		next.Spec, next.Status = old.Spec, old.Status
 		next.Spec.IdentityRef = identity
-	})
-	k.MachineDeployments = laid(o, k.MachineDeployments, with.MachineDeployments, func(next, _ *state.MachineDeployment) {
+	case *state.MachineDeployment:
 		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
-	})
-	k.ControlPlanes = laid(o, k.ControlPlanes, with.ControlPlanes, func(next, _ *state.ControlPlane) {
+	case *state.ControlPlane:
 		o.needRef(&next.Object, cmp.Or(next.Spec.MachineTemplate.InfrastructureRef, next.Spec.MachineTemplate.Spec.InfrastructureRef))
-	})
-	k.AzureMachineTemplates = laid(o, k.AzureMachineTemplates, with.AzureMachineTemplates, nil)
-	k.ASOManaged = laid(o, k.ASOManaged, with.ASOManaged, nil)
-	k.Identities = laid(o, k.Identities, with.Identities, nil)
+	}
 }
 
 // refuse keeps the first reason why the manifests cannot be planned.
@@ -100,65 +125,40 @@ func (o *overlay) needRef(manifest *state.Object, infrastructure state.Ref) {
 	}
 }
 
-func edited[T any](documents []*T, edit func(*T)) []*T {
-	copies := make([]*T, len(documents))
-	for i, document := range documents {
-		copies[i] = new(*document)
-		edit(copies[i])
+// withVersion gives a Kubernetes version, if there is one, to a copy of any document that has machines.
+func withVersion(document state.Document, version string) state.Document {
+	if version == "" {
+		return document
 	}
-	return copies
-}
-
-// laid returns the observed documents, with each that a manifest names replaced and each new one added.
-func laid[T any, P interface {
-	*T
-	Head() *state.Object
-}](o *overlay, observed, manifests []P, keep func(next, old P)) []P {
-	result := slices.Clone(observed)
-	heads := make([]*state.Object, len(observed))
-	for i, document := range observed {
-		heads[i] = document.Head()
+	document = state.Copy(document)
+	switch next := document.(type) {
+	case *state.MachinePool:
+		next.Spec.Template.Spec.Version = version
+	case *state.MachineDeployment:
+		next.Spec.Template.Spec.Version = version
+	case *state.ControlPlane:
+		next.Spec.Version = version
 	}
-	for _, manifest := range manifests {
-		next := P(new(*manifest))
-		at := o.match(heads, next.Head())
-		if at < 0 {
-			result = append(result, next)
-			continue
-		}
-		if result[at] != observed[at] {
-			o.refuse(next.Head(), "is proposed twice, with and without its namespace; remove one")
-		}
-		if keep != nil {
-			keep(next, observed[at])
-		}
-		o.keepMetadata(next.Head(), heads[at])
-		result[at] = next
-	}
-	return result
+	return document
 }
 
 // match finds the observed object that a manifest names. One with no namespace
 // may get it from kustomize or Flux, and taking it for new would hide its roll.
-func (o *overlay) match(observed []*state.Object, manifest *state.Object) int {
-	var elsewhere []int
-	for i, old := range observed {
-		switch {
-		case old.Kind != manifest.Kind || old.Metadata.Name != manifest.Metadata.Name:
-		case o.fleet.Namespace(old) == o.fleet.Namespace(manifest):
-			return i
-		case manifest.Metadata.Namespace == "":
-			elsewhere = append(elsewhere, i)
+func (o *overlay) match(manifest *state.Object) *state.Object {
+	named := o.byName[finding.Name(manifest)]
+	for _, old := range named {
+		if o.fleet.Namespace(old) == o.fleet.Namespace(manifest) {
+			return old
 		}
 	}
-	switch {
-	case len(elsewhere) == 1:
-		o.notes = append(o.notes, fmt.Sprintf("%s names no namespace, and was taken for the one in %s.", finding.Name(manifest), observed[elsewhere[0]].Metadata.Namespace))
-		return elsewhere[0]
-	case len(elsewhere) > 1:
+	if manifest.Metadata.Namespace != "" || len(named) == 0 {
+		return nil
+	}
+	if len(named) > 1 {
 		o.refuse(manifest, "names no namespace, and several have one of that name; choose with -n")
 	}
-	return -1
+	o.notes = append(o.notes, fmt.Sprintf("%s names no namespace, and was taken for the one in %s.", finding.Name(manifest), named[0].Metadata.Namespace))
+	return named[0]
 }
 
 // keepMetadata takes the manifest's labels and annotations into the observed
