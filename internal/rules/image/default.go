@@ -12,9 +12,11 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// ErrUnknownRule means that the release's rule for this OS is not known. Any
-// other error from Default is one with which CAPZ fails too.
+// ErrUnknownRule matches every UnknownRuleError.
 var ErrUnknownRule = errors.New("its default image rule is not known")
+
+// Is makes errors.Is find ErrUnknownRule.
+func (UnknownRuleError) Is(target error) bool { return target == ErrUnknownRule }
 
 // Request holds all that a default image depends on.
 type Request struct {
@@ -25,12 +27,11 @@ type Request struct {
 	WindowsServerVersion string
 }
 
-// Choice is a default image and the rule that chose it.
-type Choice struct {
-	Spec report.ImageSpec
-	Rule string
-	// ListingPrefix is set while the version must still come from the Marketplace listing.
-	ListingPrefix string
+func (r Request) topic() release.Topic {
+	if r.Windows {
+		return release.TopicWindowsImage
+	}
+	return release.TopicLinuxImage
 }
 
 // Default returns the image that a release gives to a spec that names none.
@@ -40,7 +41,7 @@ func Default(rel release.Release, request Request) (Choice, error) {
 		images = rel.Images.Windows
 	}
 	if images.Rule != release.MarketplaceListing && images.Rule != release.TableThenGallery {
-		return Choice{}, ErrUnknownRule
+		return Choice{}, UnknownRuleError{request.topic()}
 	}
 	version, err := semver.ParseTolerant(request.KubernetesVersion)
 	if err != nil {
@@ -74,7 +75,7 @@ func fromTableOrGallery(images release.OSImages, version semver.Version, request
 	if build, listed := images.Table[version.String()]; listed {
 		inRange, err := semver.ParseRange(images.TableRange)
 		if err != nil {
-			return Choice{}, ErrUnknownRule
+			return Choice{}, UnknownRuleError{request.topic()}
 		}
 		if inRange(version) {
 			rule := fmt.Sprintf("Kubernetes %s is in the release's frozen Marketplace table", version)

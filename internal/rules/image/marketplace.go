@@ -52,6 +52,7 @@ func fromMarketplace(images release.OSImages, version semver.Version, request Re
 
 // FromListing completes a choice from the SKU's listed versions. As in CAPZ the
 // prefix has no closing dot, so Kubernetes 1.28.1 can get a build of 1.28.12.
+// If no version fits, the choice is returned as it was, with CAPZ's error.
 func (c Choice) FromListing(versions []string) (Choice, error) {
 	chosen := *c.Spec.Marketplace
 	for _, version := range versions {
@@ -60,7 +61,7 @@ func (c Choice) FromListing(versions []string) (Choice, error) {
 		}
 	}
 	if chosen.Version == "" {
-		return Choice{}, fmt.Errorf("the Marketplace lists no version of %s:%s:%s that starts with %s",
+		return c, fmt.Errorf("the Marketplace lists no version of %s:%s:%s that starts with %s",
 			chosen.Publisher, chosen.Offer, chosen.SKU, c.ListingPrefix)
 	}
 	return Choice{Spec: report.ImageSpec{Marketplace: &chosen}, Rule: c.Rule}, nil
@@ -69,6 +70,6 @@ func (c Choice) FromListing(versions []string) (Choice, error) {
 // CouldBe reports whether some listing would complete the choice to ref.
 func (c Choice) CouldBe(ref report.Image) bool {
 	m := c.Spec.Marketplace
-	return c.ListingPrefix != "" && ref.Publisher == m.Publisher && ref.Offer == m.Offer && ref.SKU == m.SKU &&
+	return c.NeedsListing() && ref.Publisher == m.Publisher && ref.Offer == m.Offer && ref.SKU == m.SKU &&
 		strings.HasPrefix(ref.Version, c.ListingPrefix)
 }
