@@ -9,7 +9,7 @@ import (
 // NextImage is the image that the running controller gives to the pool's next
 // machine. Where the release's rule does not settle it, the controller's last choice does.
 func (p *Pool) NextImage(installed release.Release) (image.Choice, error) {
-	if named := p.AMP.Spec.Template.Image; named != nil {
+	if named := p.NamedImage(); named != nil {
 		return image.Named(*named)
 	}
 	choice, err := image.Next(installed, nil, p.ImageRequest())
@@ -17,7 +17,7 @@ func (p *Pool) NextImage(installed release.Release) (image.Choice, error) {
 		return choice, err
 	}
 	last, known := p.ModelImage()
-	if recorded := p.AMP.Status.Image; recorded != nil {
+	if recorded := p.RecordedImage(); recorded != nil {
 		last, known = image.Deploy(*recorded)
 	}
 	if known && (err != nil || choice.CouldBe(last.Reference)) {
@@ -29,7 +29,7 @@ func (p *Pool) NextImage(installed release.Release) (image.Choice, error) {
 // NextImage is the image that a release gives to the next machine of a
 // MachineDeployment or control plane. The group's Template must have been read.
 func (l *Ledger) NextImage(rel release.Release, group *Group) (image.Choice, error) {
-	choice, err := image.Next(rel, group.Template.Spec.Template.Spec.Image, group.ImageRequest())
+	choice, err := image.Next(rel, group.NamedImage(), group.ImageRequest())
 	if err != nil {
 		return choice, err
 	}

@@ -2,8 +2,6 @@ package capz
 
 import (
 	"slices"
-
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 )
 
 // run is a cohort with CAPZ's two judgements of it, which no round changes.
@@ -24,7 +22,7 @@ func newReplay(start ScaleSet, goal Goal) *replay {
 	pool := &replay{goal: goal}
 	pool.Changes = Changes(start.Model, goal.Model, goal.Compared)
 	for _, c := range append(slices.Clone(start.Cohorts), Cohort{Image: goal.Model.Image, Pending: true}) {
-		pool.runs = append(pool.runs, run{c, image.Same(c.Image, goal.Model.Image), !image.IsLatest(c.Image, goal.Spec)})
+		pool.runs = append(pool.runs, run{c, OnImage(c.Image, goal.Model.Image), goal.Stale(c.Image)})
 	}
 	return pool
 }

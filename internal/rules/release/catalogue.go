@@ -73,6 +73,17 @@ func (c Catalogue) Nearest(version string) Release {
 	return c.Oldest()
 }
 
+// RulesOf returns the rules to take for a running controller. One that is not
+// known gets those of the nearest release, but for the default images.
+func (c Catalogue) RulesOf(installed Release) Release {
+	if installed.Behaviour != (Behaviour{}) {
+		return installed
+	}
+	nearest := c.Nearest(installed.Version)
+	nearest.Images = Images{}
+	return nearest
+}
+
 // FirstAfter returns the nearest release after version that has a property, such as a bug's fix.
 func (c Catalogue) FirstAfter(version string, has func(Release) bool) (Release, bool) {
 	for _, r := range c.Releases {
