@@ -2,7 +2,6 @@ package planning
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,32 +21,32 @@ import (
 func (p *planner) planPath(plans []*poolPlan) {
 	from, to := p.Installed.Release.Version, p.Target.Release.Version
 	var sides []Side
-	for _, stone := range p.Catalogue.Path(from, to) {
-		sides = append(sides, Side{Name: stone.Version, Release: stone, Known: true})
+	for _, step := range p.Catalogue.Path(from, to) {
+		sides = append(sides, Side{Name: step.Version, Release: step, Known: true})
 	}
 	sides = append(sides, p.Target)
 	core := p.observed.Install.Core
 	for _, side := range sides {
 		hop := report.Hop{Version: side.Name, Core: side.Release.ClusterAPI, MinCore: side.Release.MinCore(), Rolls: []string{}}
-		var bring string
+		var newCore string
 		switch {
 		case side.Name == p.Target.Name && p.CoreTo != "" && p.CoreTo != core && !release.Before(p.CoreTo, hop.MinCore):
-			bring = p.CoreTo
+			newCore = p.CoreTo
 		case hop.MinCore != "" && (release.Before(core, hop.MinCore) || core == "" && p.servesOnlyV1beta1()):
-			bring = hop.Core
+			newCore = hop.Core
 		}
-		hop.Command, core = p.upgradeCommand(side.Name, bring), cmp.Or(bring, core)
+		hop.Command, core = remedy.Upgrade(p.observed, side.Name, newCore).String(), cmp.Or(newCore, core)
 		p.Path = append(p.Path, hop)
 	}
 	for _, plan := range plans {
 		if plan.observed != nil {
-			p.walk(plan, sides)
+			p.replayHops(plan, sides)
 		}
 	}
 	p.reportPath(from, to)
 }
 
-func (p *planner) walk(plan *poolPlan, sides []Side) {
+func (p *planner) replayHops(plan *poolPlan, sides []Side) {
 	// A proposed pin goes in before the first hop, and a new Kubernetes version after the last.
 	s, pool := plan.start, plan.observed.WithSpecOf(plan.pool)
 	var rollsAt []string
@@ -73,25 +72,12 @@ func (p *planner) walk(plan *poolPlan, sides []Side) {
 			s.set, s.open = result.outcome.End, image.Choice{}
 		}
 	}
-	spared := plan.verdict == report.Unchanged || plan.verdict == report.ModelOnly
-	if len(rollsAt) > 1 && plan.verdict != report.EndlessRoll || len(rollsAt) > 0 && spared {
+	targetRollsNothing := plan.verdict == report.Unchanged || plan.verdict == report.ModelOnly
+	if len(rollsAt) > 1 && plan.verdict != report.EndlessRoll || len(rollsAt) > 0 && targetRollsNothing {
 		d := planned(p.Add(code.PathRollsNodes, report.Warning, "going one minor at a time, the pool rolls at %s", strings.Join(rollsAt, " and again at "))).OnPool(pool).
 			Then(report.DoesNotHeal, "Each release on the way applies its own default image and comparison.")
 		d.Advise("Pin the image before the first hop, or pause the pool until the last. plan-upgrade --to %s gives the pin.", rollsAt[0])
 	}
-}
-
-// upgradeCommand upgrades CAPZ, and with it the core if one is named.
-func (p *planner) upgradeCommand(version, core string) string {
-	if operator := p.observed.Install.Operator; operator != nil {
-		patch, _ := json.Marshal(version) // a string always encodes
-		return remedy.Patch(p.observed, &operator.Object, `{"spec":{"version":`+string(patch)+`}}`).String()
-	}
-	command := remedy.Management(p.observed, "--kubeconfig-context", "clusterctl", "upgrade", "apply")
-	if core != "" {
-		command = command.With("--core", "cluster-api:"+core, "--bootstrap", "kubeadm:"+core, "--control-plane", "kubeadm:"+core)
-	}
-	return command.With("--infrastructure", "azure:"+version).String()
 }
 
 func (p *planner) reportPath(from, to string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/planning/feasibility"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -71,6 +72,13 @@ type poolPlan struct {
 	notes   []string
 }
 
+// conclude settles the verdict: the replay's, unless something keeps the roll from starting.
+func (plan *poolPlan) conclude(obstacle *feasibility.Obstacle) {
+	if obstacle != nil {
+		plan.verdict, plan.why, plan.blocker = report.Blocked, obstacle.Why, obstacle.Finding
+	}
+}
+
 // Run plans every pool, machine group and hop, and adds its findings to list.
 func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) Result {
 	p := newPlanner(f, ledger, list, options)
@@ -79,14 +87,15 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	}
 	observed := poolsByKey(f)
 	var plans []*poolPlan
+	var rolls []*feasibility.Roll
 	for _, pool := range p.fleet.Pools {
 		plan := p.planPool(pool, observed[pool.Key()])
-		p.checkAvailability(plan)
-		p.offerPin(plan)
-		plans = append(plans, plan)
+		plans, rolls = append(plans, plan), append(rolls, p.rollOf(plan))
 	}
-	p.checkQuota(plans)
-	for _, plan := range plans {
+	obstacles := feasibility.Check(p.fleet, ledger, list, rolls)
+	for i, plan := range plans {
+		p.offerPin(plan)
+		plan.conclude(obstacles[rolls[i]])
 		p.reportPool(plan)
 		p.Plans[plan.pool.Key()] = p.describe(plan)
 	}
@@ -96,7 +105,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	if options.Upgrade && !options.SameRelease {
 		p.planPath(plans)
 		p.checkCore()
-		p.checkChanges()
+		p.checkBehaviour()
 	}
 	p.checkRelease()
 	return p.Result

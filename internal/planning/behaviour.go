@@ -11,34 +11,34 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// checkChanges reports what lies between the two releases, and tests each trap against the fleet.
-func (p *planner) checkChanges() {
+// checkBehaviour reports what lies between the two releases, and tests each trap against the fleet.
+func (p *planner) checkBehaviour() {
 	from := p.Installed.Release.Version
-	_, unplaced := release.Parse(from)
+	_, unparsed := release.Parse(from)
 	for _, change := range p.Catalogue.ChangesUpTo(p.Target.Release.Version) {
 		crossed := release.Before(from, change.At)
-		var bearsOn []string
+		var affected []string
 		switch change.Trap {
 		case release.TrapIdentityRef:
-			if crossed || unplaced != nil {
+			if crossed || unparsed != nil {
 				p.checkIdentityRefs(change)
 			}
 		case release.TrapStoredVersion:
 			// The evidence shows these two for as long as they last, whichever release is installed.
-			bearsOn = p.checkStoredVersions(change, crossed)
+			affected = p.checkStoredVersions(change, crossed)
 		case release.TrapEmbeddedVersions:
 			p.checkEmbeddedVersions(change)
 		case release.TrapCRDLabels:
 			if !crossed {
-				bearsOn = p.unlabelledCRDs()
+				affected = p.unlabelledCRDs()
 			}
 		default:
 			if crossed {
-				bearsOn = p.bearsOn(change.Trap)
+				affected = p.affectedBy(change.Trap)
 			}
 		}
-		if crossed || len(bearsOn) > 0 {
-			p.behaviourChange(change.At, change.Summary, bearsOn)
+		if crossed || len(affected) > 0 {
+			p.behaviourChange(change.At, change.Summary, affected)
 		}
 	}
 	if p.Installed.Known {
@@ -46,11 +46,11 @@ func (p *planner) checkChanges() {
 	}
 }
 
-func (p *planner) behaviourChange(at, summary string, bearsOn []string) {
+func (p *planner) behaviourChange(at, summary string, affected []string) {
 	d := planned(p.Add(code.BehaviourChanges, report.Info, "%s: %s", at, summary))
 	d.Variant = summary
-	if len(bearsOn) > 0 {
-		d.Severity, d.Detail = report.Warning, "it bears on "+text.List(bearsOn, 5)
+	if len(affected) > 0 {
+		d.Severity, d.Detail = report.Warning, "it bears on "+text.List(affected, 5)
 	}
 }
 
@@ -65,7 +65,7 @@ func (p *planner) pools(test func(*fleet.Pool) bool) []string {
 	return names
 }
 
-func (p *planner) bearsOn(trap release.Trap) []string {
+func (p *planner) affectedBy(trap release.Trap) []string {
 	var names []string
 	add := func(holds bool, c *fleet.Cluster, name string) {
 		if holds {
@@ -132,7 +132,7 @@ func (p *planner) compareBehaviour() {
 }
 
 // differ reports one behaviour, at the release from which the target has had it.
-func differ[T ~string](p *planner, read func(release.Behaviour) T, meaning map[T]string, bears func(*fleet.Pool) bool) {
+func differ[T ~string](p *planner, read func(release.Behaviour) T, meaning map[T]string, affects func(*fleet.Pool) bool) {
 	before, after := read(p.Installed.Release.Behaviour), read(p.Target.Release.Behaviour)
 	if before == after || before == "" || after == "" {
 		return
@@ -142,5 +142,5 @@ func differ[T ~string](p *planner, read func(release.Behaviour) T, meaning map[T
 	if found && release.Before(first.Version, p.Target.Release.Version) {
 		at = first.Version
 	}
-	p.behaviourChange(at, meaning[after], p.pools(bears))
+	p.behaviourChange(at, meaning[after], p.pools(affects))
 }

@@ -1,0 +1,35 @@
+package remedy
+
+import (
+	"encoding/json"
+
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Upgrade upgrades CAPZ, and with it the core if one is named.
+func Upgrade(f *fleet.Fleet, version, core string) Command {
+	if operator := f.Install.Operator; operator != nil {
+		patch, _ := json.Marshal(version) // a string always encodes
+		return Patch(f, &operator.Object, `{"spec":{"version":`+string(patch)+`}}`)
+	}
+	command := Management(f, "--kubeconfig-context", "clusterctl", "upgrade", "apply")
+	if core != "" {
+		command = command.With("--core", "cluster-api:"+core, "--bootstrap", "kubeadm:"+core, "--control-plane", "kubeadm:"+core)
+	}
+	return command.With("--infrastructure", "azure:"+version)
+}
+
+// Doctor is a command of this tool, on the scope and the cluster of a report.
+func Doctor(input report.Input, words ...string) Command {
+	command := New("capz-doctor").With(words...)
+	for _, flag := range [][]string{{"-n", input.Namespace}, {"--cluster-name", input.ClusterName}, {"-l", input.Selector}, {"--context", input.Context}} {
+		if flag[1] != "" {
+			command = command.With(flag...)
+		}
+	}
+	if input.Origin == "live" {
+		return command
+	}
+	return command.With("--context").WithVariable(managementVariable)
+}
