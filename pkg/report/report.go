@@ -28,6 +28,8 @@ type Report struct {
 	Machines      []Machine      `json:"machines,omitempty"`
 	MachineGroups []MachineGroup `json:"machineGroups,omitempty"`
 	Path          []Hop          `json:"path,omitempty"`
+	// Runbook holds the steps that carry out the plan.
+	Runbook []RunbookStep `json:"runbook,omitempty"`
 
 	Findings []Finding `json:"findings"`
 	Gaps     []Gap     `json:"gaps"`

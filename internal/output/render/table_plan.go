@@ -72,7 +72,7 @@ func (v *tableView) plan() {
 	}
 }
 
-const pinWarning = "A pin no longer follows the Kubernetes version: change or remove it at your next version bump."
+const pinWarning = report.PinWarning
 
 func (v *tableView) planDetails() {
 	v.gap()
