@@ -61,7 +61,7 @@ func serve(t *testing.T, fleet *scenario.Fleet, options armsim.Options) *world {
 		t.Fatal(err)
 	}
 	w.source = source.Source{
-		Now: fleet.Now, Kube: kube.Options{Kubeconfig: kubeconfig, Upgrade: true},
+		Now: fleet.Now, Kube: kube.Options{Kubeconfig: kubeconfig},
 		Azure: azure.Options{
 			Endpoint: w.arm.URL, RootCAs: w.arm.RootCAs(), Credential: armsim.Credential{},
 			Limits: azure.Limits{RetryDelay: time.Millisecond, Bucket: 1e6, Refill: 1e6},
@@ -75,11 +75,9 @@ func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 	items, kinds := map[string][][]byte{}, map[string]string{"/apis/apps/v1/deployments": "Deployment"}
 	for _, object := range fleet.Objects {
 		head := fleet.HeadOf(object)
-		for _, resource := range kube.Listed() {
-			if resource.Kind == head.Kind {
-				list := path.Join("/apis", head.APIVersion, resource.Plural)
-				items[list], kinds[list] = append(items[list], object), head.Kind
-			}
+		if kind, ok := state.KindOf(head.APIVersion, head.Kind); ok {
+			list := path.Join("/apis", head.APIVersion, kind.Plural)
+			items[list], kinds[list] = append(items[list], object), head.Kind
 		}
 	}
 	return func(out http.ResponseWriter, req *http.Request) {
@@ -105,10 +103,15 @@ func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 // preflight does what "preflight --to v1.18.0 --fail-on never" does.
 func (w *world) preflight(t *testing.T) *report.Report {
 	t.Helper()
-	_, r, err := source.Run(t.Context(), w.source, analysis.Request{
+	request := analysis.Request{
 		Command: "preflight", Catalogue: release.Embedded(), Scope: w.scope,
 		Inspect: &analysis.Inspect{StuckAfter: checks.DefaultStuckAfter}, Plan: &analysis.Plan{To: "v1.18.0"},
-	})
+	}
+	st, err := source.Read(t.Context(), w.source, request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, _, err := analysis.Run(st, request)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,11 +13,11 @@ const (
 	stopRetryingAfter = 16
 	// After this many, the next are not sent. A hang counts double, being slow.
 	stopSendingAfter = 64
-	// One lasting 429 may concern a single resource; this many mean the subscription.
+	// One persistent 429 may concern a single resource; this many mean the subscription.
 	stopThrottledAfter = 3
 )
 
-// breaker keeps a lasting fault from costing its full price once per pool.
+// breaker keeps a persistent fault from costing its full price once per pool.
 type breaker struct {
 	label string
 
@@ -94,26 +94,26 @@ func (b *breaker) note(action string, f *failure) {
 	switch {
 	case f == nil || f.gone:
 		kind.failures, kind.refusals = 0, 0
-	case condemnsSubscription(f.code):
-		b.stopped = b.standIn(f)
+	case affectsSubscription(f.code):
+		b.stopped = b.sharedFailure(f)
 	case f.final:
 	case f.status == http.StatusForbidden:
 		kind.refusals++
 	case f.status == http.StatusTooManyRequests:
 		if b.throttled++; b.throttled >= stopThrottledAfter {
-			b.stopped = b.standIn(f)
+			b.stopped = b.sharedFailure(f)
 		}
 	default:
 		if f.hung {
 			kind.failures++
 		}
 		if kind.failures++; kind.failures >= stopSendingAfter {
-			kind.stopped = b.standIn(f)
+			kind.stopped = b.sharedFailure(f)
 		}
 	}
 }
 
-func (b *breaker) standIn(f *failure) *failure {
+func (b *breaker) sharedFailure(f *failure) *failure {
 	stopped := *f
 	stopped.final = true
 	if stopped.shared == "" {

@@ -19,8 +19,8 @@ func value[T any](pointer *T) T {
 	return *pointer
 }
 
-// instant keeps what az prints of a time, so that live and saved state give the same report.
-func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+// azTime keeps what az prints of a time, so that live and saved state give the same report.
+func azTime(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
 
 func convertAll[From, To any](items []*From, convert func(*From) To) []To {
 	var converted []To
@@ -45,7 +45,7 @@ func convertScaleSet(from *armcompute.VirtualMachineScaleSet) *state.ScaleSet {
 		Properties: state.ScaleSetProperties{
 			OrchestrationMode: string(value(properties.OrchestrationMode)),
 			ProvisioningState: value(properties.ProvisioningState),
-			TimeCreated:       instant(value(properties.TimeCreated)),
+			TimeCreated:       azTime(value(properties.TimeCreated)),
 			Profile: state.VMProfile{
 				Priority:       string(value(profile.Priority)),
 				EvictionPolicy: string(value(profile.EvictionPolicy)),
@@ -74,7 +74,7 @@ func convertInstance(from *armcompute.VirtualMachineScaleSetVM) *state.VM {
 		Properties: state.VMProperties{
 			ProvisioningState: value(properties.ProvisioningState),
 			VMID:              value(properties.VMID),
-			TimeCreated:       instant(value(properties.TimeCreated)),
+			TimeCreated:       azTime(value(properties.TimeCreated)),
 			HardwareProfile:   state.HardwareProfile{VMSize: string(value(value(properties.HardwareProfile).VMSize))},
 			StorageProfile:    convertStorage(value(properties.StorageProfile).ImageReference),
 			OSProfile:         state.OSProfile{ComputerName: value(value(properties.OSProfile).ComputerName)},
@@ -96,7 +96,7 @@ func convertVM(from *armcompute.VirtualMachine) *state.VM {
 		Properties: state.VMProperties{
 			ProvisioningState: value(properties.ProvisioningState),
 			VMID:              value(properties.VMID),
-			TimeCreated:       instant(value(properties.TimeCreated)),
+			TimeCreated:       azTime(value(properties.TimeCreated)),
 			Priority:          string(value(properties.Priority)),
 			HardwareProfile:   state.HardwareProfile{VMSize: string(value(value(properties.HardwareProfile).VMSize))},
 			StorageProfile:    convertStorage(value(properties.StorageProfile).ImageReference),
@@ -148,5 +148,5 @@ func convertView(statuses []*armcompute.InstanceViewStatus, extensions []*armcom
 }
 
 func convertStatus(from *armcompute.InstanceViewStatus) state.Status {
-	return state.Status{Code: value(from.Code), Message: text.Redact(value(from.Message)), Time: instant(value(from.Time))}
+	return state.Status{Code: value(from.Code), Message: text.Redact(value(from.Message)), Time: azTime(value(from.Time))}
 }

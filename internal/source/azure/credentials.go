@@ -8,6 +8,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 )
 
 // source is one way to get a token.
@@ -57,7 +59,7 @@ func (s *signIn) envSource() (source, error) {
 	if err == nil && s.tenant != "" && !strings.EqualFold(s.tenant, os.Getenv("AZURE_TENANT_ID")) {
 		env.tenant = s.tenant
 		if os.Getenv("AZURE_ADDITIONALLY_ALLOWED_TENANTS") == "" {
-			env.fix = "export AZURE_ADDITIONALLY_ALLOWED_TENANTS=" + shellQuote(oneLine(s.tenant))
+			env.fix = remedy.AllowTenant(oneLine(s.tenant)).String()
 		}
 	}
 	return env, err

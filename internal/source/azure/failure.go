@@ -68,8 +68,8 @@ func badAnswer(what string) *failure { return &failure{why: "Azure's answer " + 
 
 func isGone(err error) bool { return err != nil && asFailure(err).gone }
 
-// notAnAnswer turns a 404 that proves nothing about the wanted thing into a plain failure.
-func notAnAnswer(err error) error {
+// notProofOfAbsence turns a 404 that proves nothing about the wanted thing into a plain failure.
+func notProofOfAbsence(err error) error {
 	if !isGone(err) {
 		return err
 	}
@@ -103,8 +103,8 @@ func armCode(resp *http.Response) string {
 
 const codeDeprecated = "ImageVersionDeprecated"
 
-// condemnsSubscription is true for the errors that every request to the subscription would get.
-func condemnsSubscription(code string) bool {
+// affectsSubscription is true for the errors that every request to the subscription would get.
+func affectsSubscription(code string) bool {
 	switch code {
 	case "SubscriptionNotFound", "InvalidSubscriptionId", "DisabledSubscription", "InvalidAuthenticationTokenTenant",
 		"MissingSubscriptionRegistration", "SubscriptionNotRegistered":
@@ -125,7 +125,7 @@ func (c *client) refusal(resp *http.Response, call call, path string) *failure {
 		if auth := c.reader.options.Auth; auth == authAuto || auth == authCLI {
 			f.fix = c.signIn.loginCommand()
 		}
-	case condemnsSubscription(f.code):
+	case affectsSubscription(f.code):
 		f.why = fmt.Sprintf("subscription %s cannot be read by this identity (%s)", c.subscription, answer)
 		f.shared, f.final = c.label(), true
 	case f.status == http.StatusForbidden:

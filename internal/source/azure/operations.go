@@ -42,7 +42,7 @@ func (r *run) readOperation(ctx context.Context, c *client, want state.Operation
 	if body.Name != "" && !strings.EqualFold(body.Name, want.ID) {
 		return badAnswer("describes another operation")
 	}
-	operation := &state.Operation{Name: want.ID, Status: body.Status, StartTime: instant(body.StartTime), EndTime: instant(body.EndTime), Error: body.Error}
+	operation := &state.Operation{Name: want.ID, Status: body.Status, StartTime: azTime(body.StartTime), EndTime: azTime(body.EndTime), Error: body.Error}
 	if operation.Error != nil {
 		redactError(operation.Error)
 	}

@@ -41,13 +41,13 @@ type pacer struct {
 	refilledAt     time.Time
 	pausedUntil    time.Time
 	sent, finished int
-	heard          bool
+	answered       bool
 	budgets        map[call]*budget
 }
 
 // budget follows the tightest Compute budget that one kind of request draws on.
 type budget struct {
-	heard     bool
+	answered  bool
 	remaining int
 	inFlight  int
 	lastSent  time.Time
@@ -120,7 +120,7 @@ func (p *pacer) timeToRefill(tokens float64) time.Duration {
 
 func (p *pacer) spacing(b *budget) time.Duration {
 	switch left := b.remaining - b.inFlight; {
-	case !b.heard:
+	case !b.answered:
 		return p.timeToRefill(2)
 	case left <= budgetCritical:
 		return criticalPause
@@ -159,10 +159,10 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 	if header == nil {
 		return
 	}
-	if remaining, _ := tightestBudgets(header); remaining != untold || !t.budget.heard {
+	if remaining, _ := tightestBudgets(header); remaining != unreported || !t.budget.answered {
 		t.budget.remaining = remaining
 	}
-	t.budget.heard = true
+	t.budget.answered = true
 
 	count, err := strconv.Atoi(header.Get("X-Ms-Ratelimit-Remaining-Subscription-Reads"))
 	switch remaining := float64(count); {
@@ -172,10 +172,10 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 		atLeast := remaining - float64(p.sent-t.finished-1)
 		atMost := remaining + 1 - float64(p.sent-t.sent) + now.Sub(t.at).Seconds()*p.refill
 		p.tokens = max(atLeast, min(p.tokens, atMost))
-	case !p.heard:
+	case !p.answered:
 		p.tokens = p.capacity - float64(p.sent)
 	}
-	p.heard = true
+	p.answered = true
 }
 
 // pagePause is how long to wait before asking for the next page.
@@ -186,11 +186,11 @@ func pagePause(header http.Header) time.Duration {
 	return 0
 }
 
-const untold = math.MaxInt
+const unreported = math.MaxInt
 
 // tightestBudgets reads entries such as "Microsoft.Compute/HighCostGetSubscriptionMaximum;899".
 func tightestBudgets(header http.Header) (ofSubscription, ofResource int) {
-	ofSubscription, ofResource = untold, untold
+	ofSubscription, ofResource = unreported, unreported
 	for _, line := range header.Values("X-Ms-Ratelimit-Remaining-Resource") {
 		for entry := range strings.SplitSeq(line, ",") {
 			name, number, _ := strings.Cut(strings.TrimSpace(entry), ";")

@@ -48,7 +48,7 @@ func (l list[P, T]) read(ctx context.Context, b *breaker) ([]T, error) {
 	case err == nil:
 		b.note(kind, nil)
 	case pages > 0:
-		err = notAnAnswer(err)
+		err = notProofOfAbsence(err)
 		if ctx.Err() == nil {
 			b.note(kind, &failure{why: asFailure(err).why})
 		}

@@ -18,11 +18,11 @@ func (r *run) readQuota(ctx context.Context, c *client, want state.QuotaWant) er
 	}
 	usages, err := c.listUsages(ctx, region)
 	if err != nil {
-		return notAnAnswer(err)
+		return notProofOfAbsence(err)
 	}
 	sizes, err := c.listSizes(ctx, region)
 	if err != nil {
-		return notAnAnswer(err)
+		return notProofOfAbsence(err)
 	}
 	r.locked(func() {
 		r.found.Quotas = append(r.found.Quotas, &state.Quota{Key: want.Key(), Usages: usages, Sizes: sizes})

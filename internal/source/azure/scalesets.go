@@ -43,7 +43,7 @@ func (r *run) readPool(ctx context.Context, c *client, t target, set *state.Scal
 			vms, err = c.listPool(ctx, t, set)
 		}
 	}
-	r.record(state.ReadInstances, t.key, notAnAnswer(err))
+	r.record(state.ReadInstances, t.key, notProofOfAbsence(err))
 	r.locked(func() { r.found.ScaleSets = append(r.found.ScaleSets, set) })
 	if err == nil {
 		r.storeVMs(c, vms, func(vm *state.VM) bool {

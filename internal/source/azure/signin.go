@@ -12,6 +12,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -147,21 +148,9 @@ func signInCause(err error) string {
 
 // loginCommand signs az in to this tenant and cloud.
 func (s *signIn) loginCommand() string {
-	command := "az login"
-	if s.tenant != "" {
-		command += " --tenant " + shellQuote(oneLine(s.tenant))
-	}
+	var cloud string
 	if s.cloud.name != state.PublicCloud {
-		command = "az cloud set --name " + s.cloud.cliName + " && " + command
+		cloud = s.cloud.cliName
 	}
-	return command
-}
-
-var shellSafe = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return remedy.AzLogin(cloud, oneLine(s.tenant)).String()
 }

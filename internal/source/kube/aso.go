@@ -15,6 +15,8 @@ import (
 // upgrade, if the CRD has objects.
 var blockingVersions = []string{"v1api20230315previewstorage", "v1api20231001storage"}
 
+var asoKinds = kindsWhere(func(kind state.Kind) bool { return kind.Group == state.GroupASO })
+
 // asoCRD is what decides whether, and in which version, a CRD's objects are listed.
 type asoCRD struct {
 	Spec struct {
@@ -50,21 +52,21 @@ func (c *asoCRD) listVersion() string {
 func (r *Reader) readASOStorage(ctx context.Context, served discovery) []result {
 	var definitions map[string]*asoCRD
 	results := []result{kindResult(crds, state.Absent)}
-	if !served.lacksGroup(groupASO) {
+	if !served.lacksGroup(state.GroupASO) {
 		definitions, results[0] = r.readASOCRDs(ctx)
 	}
-	for _, res := range asoResources {
-		crd := definitions[res.Kind]
+	for _, kind := range asoKinds {
+		crd := definitions[kind.Name]
 		switch {
 		case crd == nil && results[0].read.Outcome != state.Failed:
-			results = append(results, kindResult(res, state.Absent))
+			results = append(results, kindResult(kind, state.Absent))
 		case crd == nil || !crd.mayBlockUpgrade():
-			results = append(results, kindResult(res, state.Skipped))
+			results = append(results, kindResult(kind, state.Skipped))
 		case crd.listVersion() == "":
-			results = append(results, listResult(res, state.Kubernetes{}, lasting("%s is served in no version", res.qualifiedName())))
+			results = append(results, listResult(kind, state.Kubernetes{}, permanent("%s is served in no version", kind.Resource())))
 		default:
-			objects, failed := r.management.list(ctx, listing{Resource: res, version: crd.listVersion()})
-			results = append(results, listResult(res, objects, failed))
+			objects, failed := r.management.list(ctx, listing{Kind: kind, version: crd.listVersion()})
+			results = append(results, listResult(kind, objects, failed))
 		}
 	}
 	return results
@@ -72,12 +74,12 @@ func (r *Reader) readASOStorage(ctx context.Context, served discovery) []result 
 
 // readASOCRDs gets the CRDs by name, since a list of all CRDs runs to many megabytes.
 func (r *Reader) readASOCRDs(ctx context.Context) (map[string]*asoCRD, result) {
-	byName := listing{Resource: crds, version: "v1"}
+	byName := listing{Kind: crds, version: "v1"}
 	var found state.State
 	builder := decode.NewBuilder(&found)
 	definitions := map[string]*asoCRD{}
-	for _, res := range asoResources {
-		definition, failed := r.management.object(ctx, byName, res.qualifiedName())
+	for _, kind := range asoKinds {
+		definition, failed := r.management.object(ctx, byName, kind.Resource())
 		if failed != nil && failed.notFound {
 			continue
 		}
@@ -86,12 +88,12 @@ func (r *Reader) readASOCRDs(ctx context.Context) (map[string]*asoCRD, result) {
 		}
 		crd := &asoCRD{}
 		if failed == nil && json.Unmarshal(definition.Rest, crd, lenient) != nil {
-			failed = lasting("cannot decode the versions of %s", res.qualifiedName())
+			failed = permanent("cannot decode the versions of %s", kind.Resource())
 		}
 		if failed != nil {
 			return nil, listResult(crds, state.Kubernetes{}, failed)
 		}
-		definitions[res.Kind] = crd
+		definitions[kind.Name] = crd
 	}
 	if len(definitions) == 0 {
 		return nil, kindResult(crds, state.Absent)

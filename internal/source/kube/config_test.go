@@ -35,8 +35,8 @@ func TestConnectionFlagsReachOnlyTheManagementCluster(t *testing.T) {
 	reader.ReadNodes(t.Context(), st, []Workload{{"default", "one", "fake"}})
 	wantCount(t, "Machines", len(st.Kubernetes.Machines), 5)
 	wantCount(t, "Nodes", len(st.Kubernetes.Nodes), 3)
-	if reader.patience.answer != 90*time.Second {
-		t.Errorf("a request may take %s", reader.patience.answer)
+	if reader.limits.answer != 90*time.Second {
+		t.Errorf("a request may take %s", reader.limits.answer)
 	}
 }
 

@@ -19,18 +19,18 @@ const (
 // readControllers lists the providers' Deployments by label, and looks for
 // CAPZ's by name if that does not find it.
 func (r *Reader) readControllers(ctx context.Context) result {
-	objects, listFailed := r.management.list(ctx, listing{Resource: deployments, version: "v1", selector: state.LabelProvider})
+	objects, listFailed := r.management.list(ctx, listing{Kind: deployments, version: "v1", selector: state.LabelProvider})
 	if slices.ContainsFunc(objects.Deployments, isCAPZ) || listFailed != nil && listFailed.status != http.StatusForbidden {
 		return listResult(deployments, objects, listFailed)
 	}
 
-	byName := listing{Resource: deployments, version: "v1", namespace: capzNamespace}
+	byName := listing{Kind: deployments, version: "v1", namespace: capzNamespace}
 	controller, failed := r.management.object(ctx, byName, capzController)
 	switch {
 	case failed == nil:
 		var found state.State
 		failed = byName.add(decode.NewBuilder(&found), controller)
-		merge(&objects, found.Kubernetes)
+		objects.Merge(found.Kubernetes)
 	case failed.notFound:
 		failed = nil
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
 // acceptDiscovery asks for every group's resources in one answer. A server older
@@ -30,15 +32,15 @@ type servedResource struct {
 	Plural string `json:"resource"`
 }
 
-func (v servedVersion) lists(res Resource) bool {
-	return slices.Contains(v.Resources, servedResource{res.Plural})
+func (v servedVersion) lists(kind state.Kind) bool {
+	return slices.Contains(v.Resources, servedResource{kind.Plural})
 }
 
 // discover asks what the server serves. It fails only if the server is out of
 // reach altogether: otherwise the lists can still find out by trying.
 func discover(ctx context.Context, c *client) (discovery, *failure) {
 	served, failed := get(ctx, c, request{path: "/apis", accept: acceptDiscovery, quick: true}, parseDiscovery)
-	if failed == nil || failed.hopeless {
+	if failed == nil || failed.affectsAll {
 		return served, failed
 	}
 	if failed.status == 0 {
@@ -96,15 +98,15 @@ type candidate struct {
 
 // candidates returns the versions to try, best first. Having none proves that
 // the kind is not installed.
-func (d discovery) candidates(res Resource) ([]candidate, *failure) {
+func (d discovery) candidates(kind state.Kind) ([]candidate, *failure) {
 	var found []candidate
-	for _, version := range res.Versions {
+	for _, version := range kind.Versions {
 		if d == nil {
 			found = append(found, candidate{version: version})
 		}
-		for _, served := range d[res.Group] {
-			if served.Version == version && (served.lists(res) || served.Freshness != "Current") {
-				found = append(found, candidate{version, served.lists(res)})
+		for _, served := range d[kind.Group] {
+			if served.Version == version && (served.lists(kind) || served.Freshness != "Current") {
+				found = append(found, candidate{version, served.lists(kind)})
 			}
 		}
 	}
@@ -112,14 +114,14 @@ func (d discovery) candidates(res Resource) ([]candidate, *failure) {
 		return found, nil
 	}
 	var others []string
-	for _, served := range d[res.Group] {
-		if served.lists(res) || served.Freshness != "Current" {
+	for _, served := range d[kind.Group] {
+		if served.lists(kind) || served.Freshness != "Current" {
 			others = append(others, served.Version)
 		}
 	}
 	if len(others) > 0 {
-		return nil, lasting("%s is served as %s, and this release of capz-doctor reads only %s",
-			res.qualifiedName(), strings.Join(others, " and "), strings.Join(res.Versions, " and "))
+		return nil, permanent("%s is served as %s, and this release of capz-doctor reads only %s",
+			kind.Resource(), strings.Join(others, " and "), strings.Join(kind.Versions, " and "))
 	}
 	return nil, nil
 }

@@ -105,10 +105,10 @@ func dump(t *testing.T, c *testcluster.Cluster, resources string) state.Kubernet
 
 func testEqualsDump(t *testing.T, c *testcluster.Cluster, version string) {
 	_, st := readReal(t, Options{Kubeconfig: c.ReaderKubeconfig, Upgrade: true})
-	resources := []string{"deployments", "providers", identities.Plural}
-	for _, res := range fleetResources {
-		resources = append(resources, res.qualifiedName())
-		wantRead(t, st, res.Kind, state.OK)
+	resources := []string{"deployments", "providers"}
+	for _, kind := range fleetKinds {
+		resources = append(resources, kind.Resource())
+		wantRead(t, st, kind.Name, state.OK)
 	}
 	if diff := cmp.Diff(dump(t, c, strings.Join(resources, ",")), st.Kubernetes); diff != "" {
 		t.Error(diff)
@@ -130,7 +130,7 @@ func testForbidden(t *testing.T, c *testcluster.Cluster) {
 	kubeconfig, err := c.AddUser("narrow")
 	check(t, err)
 	check(t, c.Load([]byte(onlyClusters)))
-	check(t, c.AwaitPermission("narrow", testcluster.Permission{Verb: "list", Group: groupClusterAPI, Resource: "clusters", Namespace: "default"}))
+	check(t, c.AwaitPermission("narrow", testcluster.Permission{Verb: "list", Group: state.GroupCore, Resource: "clusters", Namespace: "default"}))
 
 	reader, st := readReal(t, Options{Kubeconfig: kubeconfig, Namespace: "default"})
 	wantRead(t, st, state.KindCluster, state.OK)
@@ -155,7 +155,7 @@ func testWithoutDiscovery(t *testing.T, c *testcluster.Cluster) {
 
 func testASOStorage(t *testing.T, c *testcluster.Cluster) {
 	for _, version := range []string{"v1api20231001storage", "v1api20240901storage"} {
-		check(t, c.Install(testcluster.Kind{Group: groupASO, Version: version, Name: state.KindManagedCluster, Plural: "managedclusters"}))
+		check(t, c.Install(testcluster.Kind{Group: state.GroupASO, Version: version, Name: state.KindManagedCluster, Plural: "managedclusters"}))
 	}
 	check(t, c.Load([]byte(`{"apiVersion":"containerservice.azure.com/v1api20240901storage","kind":"ManagedCluster","metadata":{"name":"aks"}}`)))
 	_, st := readReal(t, Options{Kubeconfig: c.ReaderKubeconfig, Upgrade: true})

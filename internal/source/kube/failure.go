@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
@@ -26,9 +27,9 @@ type failure struct {
 	status int
 	// notFound marks a 404 from Kubernetes itself, as opposed to a proxy.
 	notFound bool
-	// hopeless marks a cause that every other request would meet as well.
-	hopeless bool
-	// shared is state.Read's Shared.
+	// affectsAll marks a cause that every other request would meet as well.
+	affectsAll bool
+	// shared names a cause that many reads have in common, so that it is reported once.
 	shared string
 	// tries is how many attempts this sort of failure is worth in all.
 	tries      int
@@ -37,40 +38,40 @@ type failure struct {
 
 func (f *failure) Error() string { return f.why }
 
-func lasting(format string, args ...any) *failure {
+func permanent(format string, args ...any) *failure {
 	return &failure{why: oneLine(fmt.Sprintf(format, args...)), tries: 1}
 }
 
 func transient(format string, args ...any) *failure {
-	f := lasting(format, args...)
+	f := permanent(format, args...)
 	f.tries = usualTries
 	return f
 }
 
 func unreachable(err error, tries int) *failure {
-	f := lasting("cannot reach the API server (%v); check the network and the kubeconfig's server", withoutURL(err))
-	f.hopeless, f.tries = true, tries
+	f := permanent("cannot reach the API server (%v); check the network and the kubeconfig's server", withoutURL(err))
+	f.affectsAll, f.tries = true, tries
 	return f
 }
 
 func noCredentials(err error) *failure {
-	f := lasting("cannot get credentials (%v); sign in so that kubectl works", withoutURL(err))
-	f.hopeless = true
+	f := permanent("cannot get credentials (%v); sign in so that kubectl works", withoutURL(err))
+	f.affectsAll = true
 	return f
 }
 
 func noAnswer(waited time.Duration) *failure {
-	f := lasting("the API server gave no answer within %s; check its health and try again", waited)
+	f := permanent("the API server gave no answer within %s; check its health and try again", waited)
 	f.tries = 2
 	return f
 }
 
-func ended(ctx context.Context) *failure {
-	f := lasting("the run was stopped, by an interrupt or --timeout, before the answer came")
+func cutShort(ctx context.Context) *failure {
+	f := permanent("the run was stopped, by an interrupt or --timeout, before the answer came")
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		f = lasting("--timeout ran out before the answer came; raise it")
+		f = permanent("--timeout ran out before the answer came; raise it")
 	}
-	f.hopeless, f.shared = true, "Kubernetes reads that were cut short"
+	f.affectsAll, f.shared = true, "Kubernetes reads that were cut short"
 	return f
 }
 
@@ -89,10 +90,10 @@ func rejection(response *http.Response) *failure {
 		answered += fmt.Sprintf(" (%.200s)", oneLine(body.Message))
 	}
 
-	f := lasting("%s", answered)
+	f := permanent("%s", answered)
 	switch {
 	case code == http.StatusUnauthorized:
-		f = lasting("the server rejected the credentials (%s); sign in again or renew the kubeconfig", status)
+		f = permanent("the server rejected the credentials (%s); sign in again or renew the kubeconfig", status)
 		f.tries = 2 // a 401 makes client-go run the credential plugin again
 	case code == http.StatusNotFound && (fromKubernetes || response.Header.Get("Audit-Id") != ""):
 		// For a path that it does not serve, the API server sends plain text with an Audit-Id.
@@ -115,12 +116,12 @@ func rejection(response *http.Response) *failure {
 }
 
 // needing rewrites a 403 to name the permission that is missing.
-func (f *failure) needing(verb string, res Resource, scope string) *failure {
+func (f *failure) needing(verb string, kind state.Kind, scope string) *failure {
 	if f == nil || f.status != http.StatusForbidden {
 		return f
 	}
 	forbidden := *f
-	forbidden.why = fmt.Sprintf("forbidden (403): ask for permission to %s %s %s", verb, res.qualifiedName(), scope)
+	forbidden.why = fmt.Sprintf("forbidden (403): ask for permission to %s %s %s", verb, kind.Resource(), scope)
 	return &forbidden
 }
 

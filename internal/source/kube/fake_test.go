@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,6 +28,8 @@ const (
 	fakePageSize = 2
 )
 
+var fleetKinds = kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet })
+
 type object = map[string]any
 
 // fake is an API server on loopback with just enough discovery and paging.
@@ -42,7 +45,7 @@ type fake struct {
 }
 
 type fakeKind struct {
-	Resource
+	state.Kind
 	version string
 	objects []object
 }
@@ -63,9 +66,10 @@ func newFake(t *testing.T) *fake {
 // newManagement serves a Cluster, five Machines and CAPZ's controller.
 func newManagement(t *testing.T) *fake {
 	f := newFake(t)
-	for _, res := range append(slices.Clone(fleetResources), identities, deployments, secrets, crds) {
-		f.serve(res, res.Versions[0])
+	for _, kind := range append(slices.Clone(fleetKinds), deployments, crds) {
+		f.serve(kind, kind.Versions[0])
 	}
+	f.serve(secrets, "v1")
 	f.add(state.KindCluster, "default", "one", nil)
 	for i := range 5 {
 		f.add(state.KindMachine, "default", fmt.Sprint("machine-", i), nil)
@@ -83,16 +87,16 @@ func newWorkload(t *testing.T) *fake {
 	return f
 }
 
-func (f *fake) serve(res Resource, version string) {
-	f.kinds = append(f.kinds, &fakeKind{Resource: res, version: version})
+func (f *fake) serve(kind state.Kind, version string) {
+	f.kinds = append(f.kinds, &fakeKind{Kind: kind, version: version})
 }
 
 func (f *fake) kind(name string) *fakeKind {
-	return f.kinds[slices.IndexFunc(f.kinds, func(k *fakeKind) bool { return k.Kind == name })]
+	return f.kinds[slices.IndexFunc(f.kinds, func(k *fakeKind) bool { return k.Name == name })]
 }
 
 func (f *fake) uninstall(kindOrGroup string) {
-	f.kinds = slices.DeleteFunc(f.kinds, func(k *fakeKind) bool { return k.Kind == kindOrGroup || k.Group == kindOrGroup })
+	f.kinds = slices.DeleteFunc(f.kinds, func(k *fakeKind) bool { return k.Name == kindOrGroup || k.Group == kindOrGroup })
 }
 
 func (f *fake) add(kind, namespace, name string, fields object, label ...string) {
@@ -140,7 +144,7 @@ func (f *fake) answer(w http.ResponseWriter, r *http.Request) {
 		namespace, _, _ = strings.Cut(after, "/")
 	}
 	for _, kind := range f.kinds {
-		collection := kind.path(kind.version, namespace)
+		collection := listing{Kind: kind.Kind, version: kind.version, namespace: namespace}.path()
 		if r.URL.Path == collection {
 			writeJSON(w, kind.page(r, namespace))
 			return
@@ -157,7 +161,7 @@ func (f *fake) answer(w http.ResponseWriter, r *http.Request) {
 }
 
 func (k *fakeKind) typed(o object) object {
-	typed := object{"apiVersion": k.apiVersion(k.version), "kind": k.Kind}
+	typed := object{"apiVersion": path.Join(k.Group, k.version), "kind": k.Name}
 	maps.Copy(typed, o)
 	return typed
 }
@@ -182,7 +186,7 @@ func (k *fakeKind) page(r *http.Request, namespace string) object {
 		end = start + fakePageSize
 		token = strconv.Itoa(end)
 	}
-	return object{"kind": k.Kind + "List", "metadata": object{"continue": token}, "items": items[start:end]}
+	return object{"kind": k.Name + "List", "metadata": object{"continue": token}, "items": items[start:end]}
 }
 
 func (f *fake) discovery() object {
@@ -250,7 +254,7 @@ func (f *fake) reader(t *testing.T, options Options) *Reader {
 	}
 	reader, err := NewReader(options)
 	check(t, err)
-	reader.patience.firstPause = time.Millisecond
+	reader.limits.firstPause = time.Millisecond
 	return reader
 }
 

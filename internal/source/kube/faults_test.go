@@ -23,7 +23,7 @@ import (
 type site struct {
 	name, pathEnd string
 	laterPage     bool
-	// key is the Read that a lasting fault fails; listKind is set for a list.
+	// key is the Read that a persistent fault fails; listKind is set for a list.
 	key, listKind string
 }
 
@@ -126,9 +126,9 @@ func readWithFault(t *testing.T, at site, f fault, times int64) (*state.State, i
 		}
 	}
 	reader := management.reader(t, Options{Log: func(line string) { wantLine(t, line) }})
-	reader.patience.pages = 10
+	reader.limits.pages = 10
 	if strings.HasPrefix(f.name, "hang") {
-		reader.patience.answer, reader.patience.quickAnswer = time.Second, time.Second
+		reader.limits.answer, reader.limits.quickAnswer = time.Second, time.Second
 	}
 	st := &state.State{}
 	check(t, reader.Read(t.Context(), st))
@@ -151,7 +151,7 @@ func TestFaults(t *testing.T) {
 			all = append(all[:len(all):len(all)], pagingFaults...)
 		}
 		for _, f := range all {
-			for duration, times := range map[string]int64{"once": 1, "lasting": 1000} {
+			for duration, times := range map[string]int64{"once": 1, "persistent": 1000} {
 				run := func() {
 					t.Run(path.Join(at.name, f.name, duration), func(t *testing.T) { testFault(t, clean, at, f, times) })
 				}
@@ -209,7 +209,7 @@ func TestShortRetryAfterIsObeyed(t *testing.T) {
 		return true
 	}
 	reader := f.reader(t, Options{})
-	reader.patience.firstPause = 24 * time.Hour // so only the header can bring a second try
+	reader.limits.firstPause = 24 * time.Hour // so only the header can bring a second try
 	st := &state.State{}
 	check(t, reader.Read(t.Context(), st))
 	wantRead(t, st, state.KindCluster, state.OK)
@@ -255,7 +255,7 @@ func TestEndOfContextFailsTheRemainingReads(t *testing.T) {
 					cancel()
 				}
 			}})
-			reader.patience.answer, reader.patience.firstPause = 24*time.Hour, 5*time.Minute
+			reader.limits.answer, reader.limits.firstPause = 24*time.Hour, 5*time.Minute
 			st := &state.State{}
 			check(t, reader.Read(ctx, st))
 			reader.ReadNodes(ctx, st, []Workload{{Namespace: "default", Cluster: "one"}})

@@ -8,17 +8,31 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
+// The kinds that are not simply listed.
+var (
+	identities  = state.KindNamed(state.KindIdentity)
+	deployments = state.KindNamed(state.KindDeployment)
+	crds        = state.KindNamed(state.KindCRD)
+	nodes       = state.KindNamed(state.KindNode)
+	secrets     = state.Kind{Name: "Secret", Plural: "secrets"}
+)
+
+// kindsWhere returns the rows of the table of kinds that match.
+func kindsWhere(match func(state.Kind) bool) []state.Kind {
+	return slices.DeleteFunc(slices.Clone(state.Kinds), func(kind state.Kind) bool { return !match(kind) })
+}
+
 // readKind lists a custom resource in the best version that serves it.
-func (r *Reader) readKind(ctx context.Context, served discovery, res Resource, namespace string) result {
-	return r.readListing(ctx, served, listing{Resource: res, namespace: namespace})
+func (r *Reader) readKind(ctx context.Context, served discovery, kind state.Kind, namespace string) result {
+	return r.readListing(ctx, served, listing{Kind: kind, namespace: namespace})
 }
 
 // readListing chooses the listing's version.
 func (r *Reader) readListing(ctx context.Context, served discovery, l listing) result {
-	res, namespace := l.Resource, l.namespace
-	candidates, failed := served.candidates(res)
+	kind, namespace := l.Kind, l.namespace
+	candidates, failed := served.candidates(kind)
 	if failed != nil {
-		return listResult(res, state.Kubernetes{}, failed)
+		return listResult(kind, state.Kubernetes{}, failed)
 	}
 	for _, candidate := range candidates {
 		l.version = candidate.version
@@ -26,20 +40,15 @@ func (r *Reader) readListing(ctx context.Context, served discovery, l listing) r
 		switch {
 		case failed == nil:
 		case failed.notFound && candidate.certain:
-			failed = lasting("the server lists %s as installed, yet answered 404 Not Found; try again", res.qualifiedName())
+			failed = permanent("the server lists %s as installed, yet answered 404 Not Found; try again", kind.Resource())
 		case failed.notFound:
 			continue
-		case failed.status == http.StatusForbidden && namespace == "" && followsNamespace(res):
+		case failed.status == http.StatusForbidden && namespace == "" && kind.Use != state.ForInstall:
 			failed.why += ", or read one namespace with -n"
 		}
-		return listResult(res, objects, failed)
+		return listResult(kind, objects, failed)
 	}
-	return kindResult(res, state.Absent)
-}
-
-// followsNamespace reports whether Options.Namespace narrows the list of res.
-func followsNamespace(res Resource) bool {
-	return !slices.ContainsFunc(providerResources, func(provider Resource) bool { return provider.Kind == res.Kind })
+	return kindResult(kind, state.Absent)
 }
 
 // readIdentities lists identities in the chosen namespace and in those that its
@@ -61,7 +70,7 @@ func (r *Reader) readIdentities(ctx context.Context, served discovery, earlier [
 			if more.read.Outcome != state.OK {
 				return more
 			}
-			merge(&all.objects, more.objects)
+			all.objects.Merge(more.objects)
 		}
 	}
 	return all

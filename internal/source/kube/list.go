@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,10 +25,22 @@ const (
 
 // listing names one list.
 type listing struct {
-	Resource
+	state.Kind
 	version, namespace, selector string
 	// begun, if set, is called on each first page.
 	begun func()
+}
+
+// path is the URL path of the collection.
+func (l listing) path() string {
+	root, namespace := "/apis", ""
+	if l.Group == "" {
+		root = "/api"
+	}
+	if l.namespace != "" {
+		namespace = "namespaces/" + l.namespace
+	}
+	return path.Join(root, l.Group, l.version, namespace, l.Plural)
 }
 
 // fromCache reports whether the API server's watch cache may answer, as it does
@@ -35,7 +48,7 @@ type listing struct {
 // decoding them from etcd is most of a large run. The other kinds are read
 // through etcd, so a server that is cut off from it still fails the run.
 func (l listing) fromCache() bool {
-	return l.Kind == state.KindMachine || l.Kind == state.KindAzureMachinePoolMachine
+	return perMachine(l.Kind)
 }
 
 // list returns every object of the listing, or none.
@@ -43,7 +56,7 @@ func (c *client) list(ctx context.Context, l listing) (state.Kubernetes, *failur
 	for start := 1; ; start++ {
 		objects, failed := c.listPages(ctx, l)
 		if failed == nil || failed.status != http.StatusGone || start == listStarts {
-			return objects, failed.needing("list", l.Resource, scopeOf(l.namespace))
+			return objects, failed.needing("list", l.Kind, scopeOf(l.namespace))
 		}
 	}
 }
@@ -63,8 +76,8 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 		query.Set("resourceVersionMatch", "NotOlderThan")
 	}
 	seen := map[string]bool{}
-	for range c.reader.patience.pages {
-		page, failed := get(ctx, c, request{path: l.path(l.version, l.namespace), query: query}, l.parsePage)
+	for range c.reader.limits.pages {
+		page, failed := get(ctx, c, request{path: l.path(), query: query}, l.parsePage)
 		if failed != nil {
 			// Only a first page can say that the kind is not installed.
 			failed.notFound = failed.notFound && len(seen) == 0
@@ -81,7 +94,7 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 			return collected.Kubernetes, nil
 		}
 		if seen[token] {
-			failed := lasting("the server's continue token loops; check any proxy in front of it")
+			failed := permanent("the server's continue token loops; check any proxy in front of it")
 			failed.status = http.StatusGone // a fresh start may cure it, as it does an expired one
 			return state.Kubernetes{}, failed
 		}
@@ -90,7 +103,7 @@ func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *f
 		query.Del("resourceVersion")
 		query.Del("resourceVersionMatch")
 	}
-	return state.Kubernetes{}, lasting("the list did not end after %d pages", len(seen))
+	return state.Kubernetes{}, permanent("the list did not end after %d pages", len(seen))
 }
 
 type page struct {
@@ -117,12 +130,12 @@ func (l listing) parsePage(body io.Reader) (page, error) {
 	if err := json.UnmarshalRead(body, &p, lenient); err != nil {
 		return page{}, notJSON(err)
 	}
-	if p.Kind != l.Kind+"List" {
-		return page{}, fmt.Errorf("it is not a %sList", l.Kind)
+	if p.Kind != l.Name+"List" {
+		return page{}, fmt.Errorf("it is not a %sList", l.Name)
 	}
 	for _, item := range p.Items {
-		if len(item.Rest) == 0 || item.Kind != "" && item.Kind != l.Kind {
-			return page{}, fmt.Errorf("an item is not a %s", l.Kind)
+		if len(item.Rest) == 0 || item.Kind != "" && item.Kind != l.Name {
+			return page{}, fmt.Errorf("an item is not a %s", l.Name)
 		}
 	}
 	return p, nil
@@ -133,8 +146,8 @@ func (l listing) parseObject(body io.Reader) (document, error) {
 	if err := json.UnmarshalRead(body, &d, lenient); err != nil {
 		return document{}, notJSON(err)
 	}
-	if d.Kind != l.Kind || len(d.Rest) == 0 {
-		return document{}, fmt.Errorf("it is not a %s", l.Kind)
+	if d.Kind != l.Name || len(d.Rest) == 0 {
+		return document{}, fmt.Errorf("it is not a %s", l.Name)
 	}
 	return d, nil
 }
@@ -149,7 +162,7 @@ func notJSON(err error) error {
 
 // add decodes documents of the listing's kind.
 func (l listing) add(builder *decode.Builder, documents ...document) *failure {
-	typed := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,`, l.apiVersion(l.version), l.Kind)
+	typed := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,`, path.Join(l.Group, l.version), l.Name)
 	for _, d := range documents {
 		whole := append(typed[:len(typed):len(typed)], d.Rest[1:]...)
 		if _, err := builder.Add(whole, state.Source{}); err != nil {
@@ -157,7 +170,7 @@ func (l listing) add(builder *decode.Builder, documents ...document) *failure {
 			if explained, ok := errors.AsType[*decode.Error](err); ok {
 				cause = explained.Cause // its advice is about files
 			}
-			return lasting("cannot decode an object: %s", cause)
+			return permanent("cannot decode an object: %s", cause)
 		}
 	}
 	return nil
@@ -165,6 +178,6 @@ func (l listing) add(builder *decode.Builder, documents ...document) *failure {
 
 // object returns one object of the listing, by name.
 func (c *client) object(ctx context.Context, l listing, name string) (document, *failure) {
-	d, failed := get(ctx, c, request{path: l.path(l.version, l.namespace) + "/" + name}, l.parseObject)
-	return d, failed.needing("get", l.Resource, "named "+name+" "+scopeOf(l.namespace))
+	d, failed := get(ctx, c, request{path: l.path() + "/" + name}, l.parseObject)
+	return d, failed.needing("get", l.Kind, "named "+name+" "+scopeOf(l.namespace))
 }

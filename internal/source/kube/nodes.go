@@ -66,17 +66,17 @@ func (r *Reader) listNodes(ctx context.Context, workload Workload) (state.Kubern
 		return state.Kubernetes{}, failed
 	}
 	defer utilnet.CloseIdleConnectionsFor(c.http.Transport)
-	return c.list(ctx, listing{Resource: nodes, version: "v1"})
+	return c.list(ctx, listing{Kind: nodes, version: "v1"})
 }
 
 func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*client, *failure) {
 	config, _, err := loadConfig(r.options.Kubeconfig, workload.Context, clientcmd.ConfigOverrides{})
 	if err != nil {
-		return nil, lasting("%v", err)
+		return nil, permanent("%v", err)
 	}
 	c, err := r.newClient("workload "+workload.key(), config)
 	if err != nil {
-		return nil, lasting("cannot use context %q: %v", workload.Context, err)
+		return nil, permanent("cannot use context %q: %v", workload.Context, err)
 	}
 	return c, nil
 }
@@ -84,12 +84,12 @@ func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*clien
 func (r *Reader) clientFromSecret(ctx context.Context, workload Workload) (*client, *failure) {
 	name := workload.Cluster + "-kubeconfig"
 	unusable := func(problem string) *failure {
-		return lasting("Secret %s/%s %s; use a context of your own with --workload-context", workload.Namespace, name, problem)
+		return permanent("Secret %s/%s %s; use a context of your own with --workload-context", workload.Namespace, name, problem)
 	}
 	if !isNamespace(workload.Namespace) || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, unusable("is not a valid name")
 	}
-	found, failed := r.management.object(ctx, listing{Resource: secrets, version: "v1", namespace: workload.Namespace}, name)
+	found, failed := r.management.object(ctx, listing{Kind: secrets, version: "v1", namespace: workload.Namespace}, name)
 	switch {
 	case failed != nil && failed.notFound:
 		return nil, unusable("does not exist")

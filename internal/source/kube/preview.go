@@ -24,8 +24,9 @@ type Preview struct {
 // Overtaken reports whether a list had to start again, and so may be newer than the preview.
 func (p *Preview) Overtaken() bool { return p.overtaken.Load() }
 
-func isLong(res Resource) bool {
-	return res.Kind == state.KindMachine || res.Kind == state.KindAzureMachinePoolMachine
+// perMachine is true for the kinds that have an object for each machine, and so have long lists.
+func perMachine(kind state.Kind) bool {
+	return kind.Name == state.KindMachine || kind.Name == state.KindAzureMachinePoolMachine
 }
 
 // follow holds the preview back until a list has begun or ended.

@@ -39,7 +39,7 @@ type Reader struct {
 	options     Options
 	contextName string
 	management  *client
-	patience    patience
+	limits      limits
 	// callbacks keeps calls of Log and Progress from overlapping.
 	callbacks sync.Mutex
 }
@@ -57,9 +57,9 @@ func NewReader(options Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{options: options, contextName: contextName, patience: defaultPatience}
+	r := &Reader{options: options, contextName: contextName, limits: defaultLimits}
 	if timeout > 0 {
-		r.patience.answer, r.patience.quickAnswer = timeout, timeout
+		r.limits.answer, r.limits.quickAnswer = timeout, timeout
 	}
 	if r.management, err = r.newClient("kubernetes", config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl cluster-info", oneLine(err.Error()))
@@ -93,32 +93,34 @@ func (r *Reader) ReadWithPreview(ctx context.Context, st *state.State, preview *
 // readKinds reads all kinds at once, then those that depend on the answers.
 func (r *Reader) readKinds(ctx context.Context, served discovery, preview *Preview) []result {
 	var jobs []func() []result
-	var long []Resource
-	for _, res := range fleetResources {
-		if isLong(res) {
-			long = append(long, res)
-			continue
+	var long []state.Kind
+	for _, kind := range state.Kinds {
+		namespace := r.options.Namespace
+		if kind.Use == state.ForInstall {
+			namespace = ""
 		}
-		jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, r.options.Namespace)} })
-	}
-	for _, res := range providerResources {
-		jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, "")} })
-	}
-	jobs = append(jobs, func() []result { return []result{r.readControllers(ctx)} })
-	if r.options.Upgrade {
-		for _, res := range asoManagedResources {
-			jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, res, r.options.Namespace)} })
+		switch {
+		case kind.Use == state.ForWorkload || kind.Use == state.ForPlan && !r.options.Upgrade:
+		case kind.Name == identities.Name || kind.Group == state.GroupASO:
+			// These depend on other answers, and follow them.
+		case kind.Name == crds.Name:
+			jobs = append(jobs, func() []result { return r.readASOStorage(ctx, served) })
+		case kind.Name == deployments.Name:
+			jobs = append(jobs, func() []result { return []result{r.readControllers(ctx)} })
+		case perMachine(kind):
+			long = append(long, kind)
+		default:
+			jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, kind, namespace)} })
 		}
-		jobs = append(jobs, func() []result { return r.readASOStorage(ctx, served) })
 	}
 
 	step := r.progress(len(jobs) + len(long) + 1)
 	answers, longAnswers := make([][]result, len(jobs)), make([]result, len(long))
 	var running, paging sync.WaitGroup
-	for i, res := range long {
+	for i, kind := range long {
 		begun, ended := preview.follow()
 		paging.Go(func() {
-			longAnswers[i] = r.readListing(ctx, served, listing{Resource: res, namespace: r.options.Namespace, begun: begun})
+			longAnswers[i] = r.readListing(ctx, served, listing{Kind: kind, namespace: r.options.Namespace, begun: begun})
 			ended()
 			step()
 		})
@@ -149,9 +151,9 @@ func (r *Reader) usable(ctx context.Context, results []result) error {
 	installed := map[string]bool{}
 	var anyRead bool
 	var firstFailure string
-	for _, res := range fleetResources {
-		read := reads[res.Kind]
-		installed[res.Group] = installed[res.Group] || read.Outcome != state.Absent
+	for _, kind := range kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet }) {
+		read := reads[kind.Name]
+		installed[kind.Group] = installed[kind.Group] || read.Outcome != state.Absent
 		anyRead = anyRead || read.Outcome == state.OK
 		if firstFailure == "" {
 			firstFailure = read.Why
@@ -159,9 +161,9 @@ func (r *Reader) usable(ctx context.Context, results []result) error {
 	}
 	const advice = "choose the management cluster with --context or --kubeconfig"
 	switch {
-	case !installed[groupClusterAPI]:
+	case !installed[state.GroupCore]:
 		return fmt.Errorf("%s has no Cluster API installed: %s", r.clusterName(), advice)
-	case !installed[groupCAPZ]:
+	case !installed[state.GroupInfra]:
 		return fmt.Errorf("%s has Cluster API but no CAPZ installed: %s", r.clusterName(), advice)
 	case !anyRead:
 		return r.nothingRead(ctx, firstFailure)
@@ -172,18 +174,18 @@ func (r *Reader) usable(ctx context.Context, results []result) error {
 func (r *Reader) nothingRead(ctx context.Context, why string) error {
 	err := fmt.Errorf("could not read %s: %s", r.clusterName(), why)
 	if ctx.Err() != nil {
-		return endedError{err, ctx.Err()}
+		return cutShortError{err, ctx.Err()}
 	}
 	return err
 }
 
-// endedError matches the context's error without printing it.
-type endedError struct {
+// cutShortError matches the context's error without printing it.
+type cutShortError struct {
 	error
 	cause error
 }
 
-func (e endedError) Is(target error) bool { return errors.Is(e.cause, target) }
+func (e cutShortError) Is(target error) bool { return errors.Is(e.cause, target) }
 
 func (r *Reader) clusterName() string {
 	if r.contextName == "" {

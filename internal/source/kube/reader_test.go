@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +46,7 @@ func TestVersionIsChosenPerKind(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newManagement(t)
 			setUp(f)
-			f.serve(f.kind(state.KindCluster).Resource, "v1beta1")
+			f.serve(f.kind(state.KindCluster).Kind, "v1beta1")
 			f.kind(state.KindMachine).version = "v1beta1"
 			f.kind(state.KindKubeadmControlPlane).version = "v1beta1"
 			f.uninstall(state.KindMachineDeployment)
@@ -69,7 +68,7 @@ func TestUnknownVersionIsNotAbsent(t *testing.T) {
 }
 
 func TestStaleDiscoveryRulesNothingOut(t *testing.T) {
-	served := discovery{groupCAPZ: {{Version: "v1beta1", Freshness: "Stale"}}}
+	served := discovery{state.GroupInfra: {{Version: "v1beta1", Freshness: "Stale"}}}
 	if got, failed := served.candidates(identities); len(got) != 1 || got[0].certain || failed != nil {
 		t.Errorf("got %+v, %v", got, failed)
 	}
@@ -77,7 +76,7 @@ func TestStaleDiscoveryRulesNothingOut(t *testing.T) {
 
 func TestForbiddenNamesThePermission(t *testing.T) {
 	f := newManagement(t)
-	f.serve(providerResources[0], "v1alpha3")
+	f.serve(state.KindNamed(state.KindProvider), "v1alpha3")
 	f.reject("/machines", 403)
 	f.reject("/providers", 403)
 	for _, c := range []struct{ namespace, kind, want string }{
@@ -135,11 +134,11 @@ func TestControllerIsFoundByName(t *testing.T) {
 	}
 }
 
-func (f *fake) addASO(res Resource, stored ...string) {
+func (f *fake) addASO(kind state.Kind, stored ...string) {
 	storage := stored[len(stored)-1]
-	f.serve(res, storage)
-	f.add(res.Kind, "elsewhere", "aks", nil)
-	f.add(state.KindCRD, "", res.qualifiedName(), object{
+	f.serve(kind, storage)
+	f.add(kind.Name, "elsewhere", "aks", nil)
+	f.add(state.KindCRD, "", kind.Resource(), object{
 		"spec":   object{"versions": []object{{"name": "v1other", "served": true}, {"name": storage, "served": true, "storage": true}}},
 		"status": object{"storedVersions": stored},
 	})
@@ -152,12 +151,12 @@ func TestUpgradeListsOnlyASOKindsThatMayBlock(t *testing.T) {
 	wantRead(t, st, state.KindManagedCluster, state.Absent)
 	wantCount(t, "CRD requests without the group", f.sent(crds.Plural), 0)
 
-	f.serve(asoManagedResources[0], "v1alpha1")
+	f.serve(state.KindNamed(state.KindASOManagedCluster), "v1alpha1")
 	f.add(state.KindASOManagedCluster, "default", "aks", nil)
-	f.addASO(asoResources[0], "v1api20230315previewstorage")
-	f.addASO(asoResources[1], "v1api20240901storage")
+	f.addASO(asoKinds[0], "v1api20230315previewstorage")
+	f.addASO(asoKinds[1], "v1api20240901storage")
 	f.read(t, Options{})
-	wantCount(t, "ASO requests without Upgrade", f.sent(groupASO)+f.sent("azureaso"), 0)
+	wantCount(t, "ASO requests without Upgrade", f.sent(state.GroupASO)+f.sent("azureaso"), 0)
 
 	st = f.read(t, Options{Upgrade: true, Namespace: "default"})
 	wantRead(t, st, state.KindCRD, state.OK)
@@ -168,11 +167,11 @@ func TestUpgradeListsOnlyASOKindsThatMayBlock(t *testing.T) {
 	wantCount(t, "ASO objects", len(st.Kubernetes.ASOResources), 1)
 	wantCount(t, "AzureASOManaged objects", len(st.Kubernetes.ASOManaged), 1)
 
-	f.addASO(asoResources[2], "v1api20240901storage", "v1api20250801storage")
+	f.addASO(asoKinds[2], "v1api20240901storage", "v1api20250801storage")
 	f.reject("/apis", 500)
 	wantRead(t, f.read(t, Options{Upgrade: true}), state.KindManagedAgentPool, state.OK)
 
-	f.reject(asoResources[1].qualifiedName(), 403)
+	f.reject(asoKinds[1].Resource(), 403)
 	st = f.read(t, Options{Upgrade: true})
 	wantRead(t, st, state.KindCRD, state.Failed, "get customresourcedefinitions.apiextensions.k8s.io named managedclusters.")
 	wantRead(t, st, state.KindFleetsMember, state.Skipped)
@@ -188,8 +187,8 @@ func TestReadFailsWhenNothingCanBeRead(t *testing.T) {
 		setUp func(*fake, config)
 		want  string
 	}{
-		"no Cluster API": {func(f *fake, _ config) { f.uninstall(groupClusterAPI) }, "no Cluster API installed"},
-		"no CAPZ":        {func(f *fake, _ config) { f.uninstall(groupCAPZ) }, "no CAPZ installed"},
+		"no Cluster API": {func(f *fake, _ config) { f.uninstall(state.GroupCore) }, "no Cluster API installed"},
+		"no CAPZ":        {func(f *fake, _ config) { f.uninstall(state.GroupInfra) }, "no CAPZ installed"},
 		"wrong token":    {func(_ *fake, c config) { c.AuthInfos["fake"].Token = "stale" }, "sign in again"},
 		"forbidden":      {func(f *fake, _ config) { f.reject("", 403) }, "permission to list clusters.cluster.x-k8s.io"},
 		"stopped":        {func(f *fake, _ config) { f.Close() }, "cannot reach"},
@@ -212,9 +211,9 @@ func TestReadFailsWhenNothingCanBeRead(t *testing.T) {
 			reader := f.reader(t, Options{Kubeconfig: writeKubeconfig(t, kubeconfig)})
 			switch name {
 			case "no handshake":
-				reader.patience.connect = 50 * time.Millisecond
+				reader.limits.connect = 50 * time.Millisecond
 			case "no answer":
-				reader.patience.quickAnswer, reader.patience.answer = 50*time.Millisecond, 24*time.Hour
+				reader.limits.quickAnswer, reader.limits.answer = 50*time.Millisecond, 24*time.Hour
 			}
 			wantError(t, reader.Read(t.Context(), &state.State{}), `context "fake"`, c.want)
 		})
@@ -270,17 +269,6 @@ func TestServerBehindAPathPrefix(t *testing.T) {
 	kubeconfig := f.kubeconfig()
 	kubeconfig.Clusters["fake"].Server += "/k8s/clusters/c-1"
 	wantCount(t, "Machines", len(f.read(t, Options{Kubeconfig: writeKubeconfig(t, kubeconfig)}).Kubernetes.Machines), 5)
-}
-
-func TestMergeCopiesEveryField(t *testing.T) {
-	var from, into state.Kubernetes
-	for _, field := range reflect.ValueOf(&from).Elem().Fields() {
-		field.Set(reflect.MakeSlice(field.Type(), 1, 1))
-	}
-	merge(&into, from)
-	if !reflect.DeepEqual(into, from) {
-		t.Errorf("got %+v", into)
-	}
 }
 
 func TestOnlyFirstPagesOfMachinesAskForTheCache(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
 // grants returns a role's permissions as sorted "verb resource.group [name]" lines.
@@ -22,7 +24,7 @@ func grants(t *testing.T, path string) []string {
 		wantCount(t, "groups in a rule", len(rule.APIGroups), 1)
 		for _, plural := range rule.Resources {
 			for _, verb := range rule.Verbs {
-				line := verb + " " + Resource{Group: rule.APIGroups[0], Plural: plural}.qualifiedName()
+				line := verb + " " + state.Kind{Group: rule.APIGroups[0], Plural: plural}.Resource()
 				if len(rule.ResourceNames) == 0 {
 					lines = append(lines, line)
 				}
@@ -38,14 +40,17 @@ func grants(t *testing.T, path string) []string {
 
 func TestClusterRoleGrantsExactlyWhatIsRead(t *testing.T) {
 	want := []string{"get deployments.apps " + capzController}
-	for _, res := range Listed() {
-		want = append(want, "list "+res.qualifiedName())
-		if res.Kind != deployments.Kind {
-			want = append(want, "get "+res.qualifiedName())
+	for _, kind := range state.Kinds {
+		if kind.Use == state.ForWorkload || kind.Name == crds.Name {
+			continue
+		}
+		want = append(want, "list "+kind.Resource())
+		if kind.Name != deployments.Name {
+			want = append(want, "get "+kind.Resource())
 		}
 	}
-	for _, res := range asoResources {
-		want = append(want, "get "+crds.qualifiedName()+" "+res.qualifiedName())
+	for _, kind := range asoKinds {
+		want = append(want, "get "+crds.Resource()+" "+kind.Resource())
 	}
 	slices.Sort(want)
 	if diff := cmp.Diff(want, grants(t, "../../../deploy/clusterrole.yaml")); diff != "" {

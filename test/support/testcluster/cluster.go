@@ -84,9 +84,9 @@ func Start(clusterAPIVersion string) (*Cluster, error) {
 	c.environment = &envtest.Environment{
 		// Left unset, an environment variable could point the tests at a real cluster.
 		UseExistingCluster:       new(false),
-		CRDInstallOptions:        envtest.CRDInstallOptions{CRDs: definitions, MaxTime: patience},
-		ControlPlaneStartTimeout: patience,
-		ControlPlaneStopTimeout:  patience,
+		CRDInstallOptions:        envtest.CRDInstallOptions{CRDs: definitions, MaxTime: longestWait},
+		ControlPlaneStartTimeout: longestWait,
+		ControlPlaneStopTimeout:  longestWait,
 	}
 	if err := c.start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the test cluster: %w", err), c.Stop())
@@ -94,8 +94,8 @@ func Start(clusterAPIVersion string) (*Cluster, error) {
 	return c, nil
 }
 
-// patience allows for a busy machine.
-const patience = 2 * time.Minute
+// longestWait allows for a busy machine.
+const longestWait = 2 * time.Minute
 
 func (c *Cluster) start() error {
 	policy := filepath.Join(c.dir, "audit-policy.yaml")

@@ -35,7 +35,7 @@ func (c *Cluster) Install(kinds ...Kind) error {
 				wanted.Spec.Versions = append(wanted.Spec.Versions, version)
 			}
 		}
-		options := envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{wanted}, MaxTime: patience}
+		options := envtest.CRDInstallOptions{CRDs: []*apiextensionsv1.CustomResourceDefinition{wanted}, MaxTime: longestWait}
 		if _, err := envtest.InstallCRDs(c.environment.Config, options); err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ type Permission = authorizationv1.ResourceAttributes
 
 // AwaitPermission waits until a new role or binding has taken effect.
 func (c *Cluster) AwaitPermission(user string, permission Permission) error {
-	err := wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, longestWait, true, func(ctx context.Context) (bool, error) {
 		review := &authorizationv1.SubjectAccessReview{
 			Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &permission},
 		}
