@@ -44,7 +44,10 @@ func (p *planner) checkStoredVersions(change release.Change, crossed bool) (unde
 			continue
 		}
 		crd := k.CRDs[at]
-		hasObjects := slices.ContainsFunc(k.ASOResources, func(o *state.Object) bool { return o.Kind == kind })
+		hasObjects := false
+		for _, o := range k.ASOResources {
+			hasObjects = hasObjects || o.Kind == kind
+		}
 		switch {
 		case hasObjects:
 			planned(p.Add(code.ASOCRDBlocksUpgrade, report.Error, "the CRD has objects and stores %s, which the ASO of %s has dropped", change.Versions[0], change.At)).On(&crd.Object).
