@@ -16,15 +16,13 @@ import (
 
 // describe writes a pool's plan for the report.
 func (p *planner) describe(plan *poolPlan) *report.Plan {
-	described := &report.Plan{Verdict: plan.verdict, Basis: plan.start.basis, Reason: p.reason(plan), Pin: plan.pin}
-	if !plan.start.uncreated && plan.start.unknown == "" {
-		described.CurrentImage, described.CurrentLabel = imageAndLabel(plan.start.set.Model.Image)
-		described.Nodes = new(plan.start.set.Nodes())
+	described := &report.Plan{Verdict: plan.verdict, Basis: plan.start.Basis, Reason: p.reason(plan), Pin: plan.pin}
+	if plan.start.known() {
+		described.CurrentImage, described.CurrentLabel = imageAndLabel(plan.start.Set.Model.Image)
+		described.Nodes = new(plan.start.Set.Nodes())
 	}
-	if plan.wish.unknown == "" || plan.wish.choice.ListingPrefix != "" {
-		described.TargetImage, described.TargetLabel = imageAndLabel(plan.wish.deployed)
-	}
-	if plan.wish.unknown != "" {
+	described.TargetImage, described.TargetLabel = imageAndLabel(plan.image.Deployed())
+	if !plan.image.Complete() && plan.verdict == report.Unknown {
 		described.TargetImage = nil
 	}
 	if !plan.changesOpen {
@@ -43,8 +41,8 @@ func (p *planner) describe(plan *poolPlan) *report.Plan {
 		described.Cause, described.HeldBy = plan.cause, p.heldBy(plan.pool)
 	}
 	described.Notes = slices.Concat(plan.remarks, plan.notes, cautions(plan))
-	if plan.start.assumed != "" && plan.verdict != report.Unknown {
-		described.Notes = append(described.Notes, plan.start.assumed)
+	if assumed := plan.start.assumption(); assumed != "" && plan.verdict != report.Unknown {
+		described.Notes = append(described.Notes, assumed)
 	}
 	return described
 }
@@ -72,7 +70,7 @@ func describeRoll(described *report.Plan, plan *poolPlan) {
 
 // staysMixed reports whether some of today's nodes survive the roll, and differ from the model.
 func staysMixed(plan *poolPlan) bool {
-	if plan.outcome.Removed >= plan.start.set.Nodes() {
+	if plan.outcome.Removed >= plan.start.Set.Nodes() {
 		return false
 	}
 	differs := func(c capz.Cohort) bool { return !image.Same(c.Image, plan.goal.Model.Image) }
@@ -94,7 +92,7 @@ func (p *planner) reason(plan *poolPlan) string {
 	reason := p.whatChanges(plan)
 	switch {
 	case plan.outcome.Undrained > 0:
-		reason += fmt.Sprintf(", and the write lowers the capacity from %d to %d", plan.start.set.Size(), plan.start.set.Size()-plan.outcome.Undrained)
+		reason += fmt.Sprintf(", and the write lowers the capacity from %d to %d", plan.start.Set.Size(), plan.start.Set.Size()-plan.outcome.Undrained)
 	case !plan.nodesOpen && staysMixed(plan):
 		reason += "; CAPZ replaces only the surged number, so the pool then stays mixed"
 	}
@@ -102,21 +100,18 @@ func (p *planner) reason(plan *poolPlan) string {
 }
 
 func (p *planner) whyEndless(plan *poolPlan) string {
+	reason := capz.ExplainEndless(plan.start.Set, plan.goal).Reason
 	if plan.goal.SkipStale {
-		return p.whatChanges(plan) + ", and with " + release.SkipModelGate + " the delete policy Newest always takes the new machine"
+		return p.whatChanges(plan) + ", and " + reason
 	}
-	why := image.NeverLatest(plan.goal.Spec) + ", so every new machine looks outdated, and "
-	if plan.goal.MaxUnavailable > 0 {
-		return why + fmt.Sprintf("with maxUnavailable %d it is replaced in turn", plan.goal.MaxUnavailable)
-	}
-	return why + "the delete policy Newest takes it before the old ones"
+	return reason
 }
 
 func (p *planner) whyUnchanged(plan *poolPlan) string {
 	switch {
 	case plan.pool.Deleting():
 		return "the pool is being deleted"
-	case plan.start.uncreated:
+	case plan.start.Uncreated:
 		return "there is no scale set yet, so there is no node to replace"
 	case plan.pool.NamedImage() != nil:
 		return "the pool names its image"
@@ -126,7 +121,7 @@ func (p *planner) whyUnchanged(plan *poolPlan) string {
 
 func (p *planner) whatChanges(plan *poolPlan) string {
 	var parts []string
-	today, wanted := plan.start.set.Model, plan.goal.Model
+	today, wanted := plan.start.Set.Model, plan.goal.Model
 	for _, field := range plan.outcome.Changes {
 		switch {
 		case field == capz.FieldTags:
@@ -144,7 +139,7 @@ func (p *planner) whatChanges(plan *poolPlan) string {
 }
 
 func (p *planner) whyImageChanges(plan *poolPlan) string {
-	today, wanted := plan.start.set.Model.Image, plan.goal.Model.Image
+	today, wanted := plan.start.Set.Model.Image, plan.goal.Model.Image
 	switch named := plan.pool.NamedImage() != nil; {
 	case named && today.Reference == wanted.Reference:
 		return "thirdPartyImage differs from the scale set's purchase plan"
@@ -162,7 +157,7 @@ func (p *planner) whyImageChanges(plan *poolPlan) string {
 
 func whyNodesStay(plan *poolPlan) string {
 	switch {
-	case plan.start.set.Nodes() == 0:
+	case plan.start.Set.Nodes() == 0:
 		return "the pool has no nodes"
 	case plan.goal.External:
 		return "replicas are managed externally, so CAPZ replaces no node"
@@ -182,7 +177,7 @@ func cautions(plan *poolPlan) []string {
 		return nil
 	}
 	var notes []string
-	today, wanted := plan.start.set.Model, plan.goal.Model
+	today, wanted := plan.start.Set.Model, plan.goal.Model
 	if from, to := image.Kind(today.Image.Reference), image.Kind(wanted.Image.Reference); from != to {
 		notes = append(notes, fmt.Sprintf("Azure may refuse to move a scale set from a %s image to a %s image; the write then fails instead.",
 			strings.TrimSuffix(from, " image"), strings.TrimSuffix(to, " image")))

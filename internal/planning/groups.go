@@ -27,18 +27,23 @@ func (p *planner) planGroups() {
 	}
 }
 
-func (p *planner) groupWish(side Side, group *fleet.Group) wish {
+// nextImage is the zero Choice where the image is not known. The error is one with which CAPZ fails.
+func (p *planner) nextImage(side Side, group *fleet.Group) (image.Choice, error) {
 	if group == nil || group.Template == nil {
-		return wish{unknown: "its template was not read"}
+		return image.Choice{}, nil
 	}
-	w := p.resolve(side, group.Template.Spec.Template.Spec.Image, group.ImageRequest())
-	return p.listed(w, group.Cluster.Account, group.Cluster.Location)
+	choice, err := p.ledger.NextImage(side.Release, group)
+	if image.Rejected(err) {
+		return image.Choice{}, err
+	}
+	return choice, nil
 }
 
 func (p *planner) planGroup(group, before *fleet.Group) {
 	c := group.Cluster
 	place := func(d *finding.Draft) *finding.Draft { return d.InCluster(c).On(group.Object) }
-	today, next := p.groupWish(p.Installed, before), p.groupWish(p.Target, group)
+	today, rejectedToday := p.nextImage(p.Installed, before)
+	next, rejected := p.nextImage(p.Target, group)
 	rolls := before != nil && (!sameVersion(before.Version(), group.Version()) || before.TemplateName != group.TemplateName)
 	if rolls {
 		place(p.groupRoll(group, before, today, next))
@@ -54,8 +59,8 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 		Namespace: c.Namespace, Cluster: c.Name, Kind: group.Object.Kind, Name: group.Object.Metadata.Name,
 		Template: group.TemplateName, DefaultImage: named == nil,
 	}
-	described.CurrentImage, described.CurrentLabel = imageAndLabel(today.deployed)
-	described.TargetImage, described.TargetLabel = imageAndLabel(next.deployed)
+	described.CurrentImage, described.CurrentLabel = imageAndLabel(today.Deployed())
+	described.TargetImage, described.TargetLabel = imageAndLabel(next.Deployed())
 	p.Groups = append(p.Groups, described)
 
 	if d := p.VersionMismatch(named, &group.Template.Object, group.Version()); d != nil {
@@ -63,13 +68,13 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 			planned(d).Severity = report.Error
 		}
 	}
-	if next.rejected != "" {
-		place(p.unresolvable(next.rejected)).Planned = today.rejected == ""
+	if rejected != nil {
+		place(p.unresolvable(rejected.Error())).Planned = rejectedToday == nil
 		return
 	}
-	changes, decided := imagesDiffer(today, next)
-	if complete(next.deployed.Reference) {
-		if d := p.Unavailable(p.ledger.Image(c.Account, c.Location, next.deployed.Reference), next.deployed, c.Account, c.Location); d != nil {
+	changes, decided := image.Differ(today, next)
+	if next.Complete() {
+		if d := p.Unavailable(p.ledger.Image(c.Account, c.Location, next.Deployed().Reference), next.Deployed(), c.Account, c.Location); d != nil {
 			d.InCluster(c).On(&group.Template.Object).Planned = changes || before == nil
 		}
 	}
@@ -79,7 +84,7 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 	if !changes {
 		return
 	}
-	if d := p.osChange(today.deployed, next); d != nil {
+	if d := p.osChange(today.Deployed(), next); d != nil {
 		planned(place(d))
 	}
 	if !rolls && named == nil {
@@ -90,24 +95,12 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 	}
 }
 
-// imagesDiffer compares two wishes, of which either may lack its Marketplace version.
-func imagesDiffer(a, b wish) (differ, decided bool) {
-	x, y := a.deployed.Reference, b.deployed.Reference
-	switch {
-	case x.String() == "" || y.String() == "":
-		return false, false
-	case a.choice.CouldBe(y) || b.choice.CouldBe(x) || x == y && a.choice.ListingPrefix == b.choice.ListingPrefix && !complete(x):
-		return false, false
-	}
-	return !image.Same(a.deployed, b.deployed) || a.choice.ListingPrefix != b.choice.ListingPrefix, true
-}
-
 // groupRoll reports Cluster API's own rollout, which any new version or template starts.
-func (p *planner) groupRoll(group, before *fleet.Group, today, next wish) *finding.Draft {
+func (p *planner) groupRoll(group, before *fleet.Group, today, next image.Choice) *finding.Draft {
 	severity, what := report.Warning, "version "+group.Version()
 	if sameVersion(before.Version(), group.Version()) {
 		what = "template " + group.TemplateName
-		if differ, _ := imagesDiffer(today, next); !differ || group.Template.Spec.Template.Spec.Image == nil {
+		if differ, _ := image.Differ(today, next); !differ || group.Template.Spec.Template.Spec.Image == nil {
 			severity = report.Error
 		}
 	}
@@ -150,8 +143,9 @@ func (p *planner) checkAzureMachines() {
 				continue
 			}
 			request := fleet.ImageRequest(i.Machine.Spec.Version, spec, i.AzureMachine.Metadata.Annotations)
-			if why := p.resolve(p.Target, nil, request).rejected; why != "" {
-				p.unresolvable(why).OnInstance(i).Planned = p.resolve(p.Installed, nil, request).rejected == ""
+			if _, err := image.Next(p.Target.Release, nil, request); image.Rejected(err) {
+				_, errToday := image.Next(p.Installed.Release, nil, request)
+				p.unresolvable(err.Error()).OnInstance(i).Planned = !image.Rejected(errToday)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 )
 
@@ -17,19 +16,6 @@ import (
 type moves struct {
 	modelChanged                                 bool
 	replaced, scaledIn, evicted, repaired, added []string
-}
-
-// modelOf is the pool's model by Azure, or else by its status and spec.
-func modelOf(pool *fleet.Pool) (capz.Model, bool) {
-	if live, ok := pool.LiveModel(); ok {
-		return live, true
-	}
-	spec := cmp.Or(pool.RecordedImage(), pool.NamedImage())
-	if spec == nil {
-		return pool.WantedModel(image.Deployed{}), false
-	}
-	deployed, _ := image.Deploy(*spec)
-	return pool.WantedModel(deployed), true
 }
 
 func existing(pool *fleet.Pool) []*fleet.Instance {
@@ -71,8 +57,8 @@ func turnover(was, pool *fleet.Pool) (lost []*fleet.Instance, added []string) {
 // earlier pool under today's spec, or nil if that is not known: a roll takes no more than that.
 func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
 	var m moves
-	from, fromKnown := modelOf(was)
-	to, toKnown := modelOf(pool)
+	from, fromKnown := was.Model()
+	to, toKnown := pool.Model()
 	m.modelChanged = fromKnown && toKnown && len(capz.Changes(from, to, release.ImageSizeZones)) > 0
 	lost, added := turnover(was, pool)
 	m.added = added
@@ -96,8 +82,7 @@ func compareInstances(was, pool *fleet.Pool, ruled *capz.Outcome) moves {
 		}
 	}
 	outdated := func(i *fleet.Instance) bool {
-		own, known := i.Image()
-		return churns || m.modelChanged || known && toKnown && !image.Same(own, to.Image) || !known && i.JudgedStale()
+		return churns || m.modelChanged || toKnown && i.OutdatedBy(to.Image)
 	}
 	broken := func(i *fleet.Instance) bool { return i.State() == fleet.Failed || i.Dead() && !pool.Spot() }
 	// The roll is credited first with those that it would choose, and last with those that had another reason to go.

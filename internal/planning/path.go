@@ -11,7 +11,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -56,7 +55,7 @@ func (p *planner) replayHops(plan *poolPlan, sides []Side) {
 			result = p.predictTarget(s, pool, side)
 		}
 		hop := &p.Path[at]
-		if ref := result.wish.deployed; len(result.outcome.Changes) > 0 && result.verdict != report.Unknown &&
+		if ref := result.image.Deployed(); len(result.outcome.Changes) > 0 && result.verdict != report.Unknown &&
 			finding.Undeployable(p.ledger.Image(pool.Account(), pool.Location(), ref.Reference), ref) != "" {
 			result.verdict = report.Blocked
 		}
@@ -69,7 +68,7 @@ func (p *planner) replayHops(plan *poolPlan, sides []Side) {
 			hop.Rolls, rollsAt = append(hop.Rolls, pool.Key()), append(rollsAt, side.Name)
 			fallthrough
 		case report.ModelOnly:
-			s.set, s.open = result.outcome.End, image.Choice{}
+			s = s.after(result)
 		}
 	}
 	targetRollsNothing := plan.verdict == report.Unchanged || plan.verdict == report.ModelOnly

@@ -13,12 +13,12 @@ import (
 
 // offerPin proves that keeping today's image changes nothing, by planning again with it.
 func (p *planner) offerPin(plan *poolPlan) {
-	pool, today := plan.pool, plan.start.set.Model.Image
+	pool, today := plan.pool, plan.start.Set.Model.Image
 	present := pool.NamedImage()
-	if plan.verdict == report.Unchanged || plan.start.uncreated || plan.start.unknown != "" || !pool.HasAMP {
+	if plan.verdict == report.Unchanged || !plan.start.known() || !pool.HasAMP {
 		return
 	}
-	if plan.start.open.ListingPrefix != "" {
+	if plan.start.Unlisted.NeedsListing() {
 		plan.notes = append(plan.notes, "A pin needs the build that the pool runs: plan again on the live cluster, or on a dump with status.image.")
 		return
 	}
@@ -30,7 +30,7 @@ func (p *planner) offerPin(plan *poolPlan) {
 		return
 	}
 	// An image of another version is worth keeping only if the installed release chose it for this one.
-	if built, other := image.BuiltForOther(today.Reference, version); other && !image.Same(plan.today.wish.deployed, today) {
+	if built, other := image.BuiltForOther(today.Reference, version); other && !image.Same(plan.today.image.Deployed(), today) {
 		if plan.cause == report.CauseUpgrade {
 			plan.notes = append(plan.notes, fmt.Sprintf("No pin is offered: today's image is for Kubernetes %s, and would hold the pool back from %s.", built, version))
 		}

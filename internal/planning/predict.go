@@ -2,6 +2,7 @@ package planning
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -17,7 +18,7 @@ type prediction struct {
 	verdict report.Verdict
 	// why is the reason for a blocked or unknown verdict.
 	why     string
-	wish    wish
+	image   image.Choice
 	goal    capz.Goal
 	outcome capz.Outcome
 	// The counts that the replay gives, and that unmodelled logic or chance can still change.
@@ -44,7 +45,7 @@ func (a prediction) covers(b prediction) bool {
 	case a.verdict == report.Blocked || b.verdict == report.Blocked:
 		return a.verdict == b.verdict
 	}
-	return image.Same(a.wish.deployed, b.wish.deployed) && a.severity() >= b.severity()
+	return image.Same(a.image.Deployed(), b.image.Deployed()) && a.severity() >= b.severity()
 }
 
 // replaces reports whether nodes are replaced, once or for ever.
@@ -52,37 +53,54 @@ func (a prediction) replaces() bool {
 	return a.verdict == report.Roll || a.verdict == report.EndlessRoll
 }
 
+// run is one release with the image that it chooses for a pool.
+type run struct {
+	side  Side
+	image image.Choice
+	// imageErr is why the release chooses no image.
+	imageErr error
+	// running is true for the controller that runs today, which keeps the Marketplace build that it chose.
+	running bool
+}
+
 // predictInstalled is what the running controller does if nothing is touched.
-// One that is not known is taken to have the newest known rules, and to keep the image that it chose.
 func (p *planner) predictInstalled(s start, pool *fleet.Pool) prediction {
-	side := p.Installed
-	if !side.Known {
-		side.Release, side.Known = p.Catalogue.Nearest(side.Release.Version), true
-		side.Release.Images = release.Images{}
+	r := run{side: Side{Name: p.Installed.Name, Release: p.Catalogue.RulesOf(p.Installed.Release), Known: true}, running: true}
+	r.image, r.imageErr = pool.NextImage(p.Installed.Release)
+	return p.predict(s, pool, r, r.side.Release.SkipsStale(p.observed.Install.Gates))
+}
+
+func (p *planner) targetRun(s start, pool *fleet.Pool, side Side) run {
+	r := run{side: side, running: p.SameRelease && side.Known}
+	r.image, r.imageErr = image.Next(side.Release, pool.NamedImage(), pool.ImageRequest())
+	if r.imageErr == nil {
+		r.image, r.imageErr = p.ledger.Listed(r.image, pool.Account(), pool.Location())
 	}
-	w := remembered(p.resolve(side, pool.NamedImage(), pool.ImageRequest()), s, pool)
-	return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
+	if r.running && r.imageErr == nil && r.image.NeedsListing() && s.sameRequest(pool) && s.pool.NamedImage() == nil {
+		r.image, r.imageErr = s.pool.NextImage(side.Release)
+	}
+	if r.imageErr != nil {
+		r.image = image.Choice{}
+	}
+	return r
 }
 
 // predictTarget plans with each set of gates that the target may get, and returns the worse result.
 func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction {
-	w := p.listed(p.resolve(side, pool.NamedImage(), pool.ImageRequest()), pool.Account(), pool.Location())
-	if p.SameRelease && side.Known {
-		w = unpinned(remembered(w, s, pool), s, pool)
-	}
+	r := p.targetRun(s, pool, side)
 	gate := side.Release.Gates[release.SkipModelGate]
 	gatesOpen := side.Release.Gates == nil
 	if _, set := p.Gates[release.SkipModelGate]; set {
-		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.Gates))
+		return p.predict(s, pool, r, side.Release.SkipsStale(p.Gates))
 	}
 	if !p.Upgrade && p.Gates == nil {
-		return p.predict(s, pool, side, w, side.Release.SkipsStale(p.observed.Install.Gates))
+		return p.predict(s, pool, r, side.Release.SkipsStale(p.observed.Install.Gates))
 	}
-	byDefault := p.predict(s, pool, side, w, gate.Default)
+	byDefault := p.predict(s, pool, r, gate.Default)
 	if !gatesOpen && (p.Gates != nil || side.Release.SkipsStale(p.observed.Install.Gates) == gate.Default) {
 		return byDefault
 	}
-	worse, other := byDefault, p.predict(s, pool, side, w, !gate.Default)
+	worse, other := byDefault, p.predict(s, pool, r, !gate.Default)
 	switch {
 	case worse.severity() == other.severity():
 		return worse
@@ -102,50 +120,64 @@ func undecided(from prediction, why string) prediction {
 	return from
 }
 
-func (p *planner) predict(s start, pool *fleet.Pool, side Side, w wish, skipStale bool) prediction {
-	result := prediction{wish: w, changesOpen: true}
-	if w.unknown == "" && w.choice.ListingPrefix != "" {
-		result.remarks = []string{"The new image's build comes from the Marketplace listing, which was not read. If none is listed, the pool is blocked instead."}
-	}
+func (p *planner) predict(s start, pool *fleet.Pool, r run, skipStale bool) prediction {
+	result := prediction{image: r.image, changesOpen: true}
+	var unknownRule image.UnknownRuleError
 	switch {
 	case !pool.HasAMP || !pool.HasMP:
 		return undecided(prediction{}, "the MachinePool and its AzureMachinePool were not both read")
-	case pool.Deleting() && side.Known:
+	case pool.Deleting() && r.side.Known:
 		result.verdict, result.remarks = report.Unchanged, []string{"The pool is being deleted, and CAPZ writes no model to it."}
 		return result
-	case w.rejected != "":
-		result.verdict, result.why = report.Blocked, w.rejected
+	case errors.As(r.imageErr, &unknownRule):
+		return undecided(result, p.unmodelled(r.side, unknownRule.Topic))
+	case r.imageErr != nil:
+		result.verdict, result.why = report.Blocked, r.imageErr.Error()
 		return result
-	case w.unknown != "" && w.choice.ListingPrefix != "" && !s.uncreated && s.unknown == "" && !w.choice.CouldBe(s.set.Model.Image.Reference) && s.open.Rule != w.choice.Rule:
-		return undecided(result, w.unknown+"; no listing gives today's image, so the model changes, or the pool is blocked if no build is listed")
-	case cmp.Or(w.unknown, s.unknown) != "":
-		return undecided(result, cmp.Or(w.unknown, s.unknown))
-	case s.uncreated:
+	case r.image.NeedsListing() && !decidedWithoutListing(s, pool, r):
+		return undecided(result, whyListingMatters(s, r))
+	case s.err != nil:
+		return undecided(result, s.err.Error())
+	case s.Uncreated:
 		result.verdict = report.Unchanged
 		return result
-	case s.open.CouldBe(w.deployed.Reference):
-		return undecided(result, "today's build came from the Marketplace listing, so only status.image or the scale set can tell whether it is "+w.deployed.Reference.Version)
+	case s.Unlisted.CouldBe(r.image.Deployed().Reference):
+		return undecided(result, "today's build came from the Marketplace listing, so only status.image or the scale set can tell whether it is "+
+			r.image.Deployed().Reference.Version)
+	case r.image.NeedsListing() && !s.Unlisted.NeedsListing():
+		result.remarks = []string{"The new image's build comes from the Marketplace listing, which was not read. " +
+			"If none is listed, the pool is blocked instead."}
 	}
-	strategy, err := pool.Strategy(side.Release.Strategy)
+	goal, err := pool.Goal(s.Start, r.side.Release, r.image, skipStale)
 	switch {
-	case err != nil && len(side.Release.DriftIn(release.TopicStrategy)) > 0:
-		return undecided(result, p.unmodelled(side, release.TopicStrategy))
+	case err != nil && len(r.side.Release.DriftIn(release.TopicStrategy)) > 0:
+		return undecided(result, p.unmodelled(r.side, release.TopicStrategy))
 	case err != nil:
 		return undecided(result, err.Error())
 	}
-	if largest := max(pool.Replicas(), strategy.MaxSurge, s.set.Size()); largest > capz.MaxInstances {
-		return undecided(result, "its replicas, surge or capacity are far beyond the 1,000 instances that Azure allows a scale set")
+	result.goal, result.changesOpen = goal, false
+	result.replay(s.Set)
+	if s.Incomplete != nil && !result.replaces() {
+		return undecided(result, fmt.Sprintf("%s; by what was read it would be %s", s.Incomplete, result.verdict))
 	}
-	result.changesOpen = false
-	result.goal = capz.Goal{
-		Model: pool.WantedModel(w.deployed), Spec: w.choice.Spec, Compared: side.Release.Behaviour.ModelComparison,
-		Replicas: pool.Replicas(), Strategy: strategy, Flexible: pool.Flexible(), External: pool.External(), SkipStale: skipStale,
+	return p.allowForDrift(result, s, r.side)
+}
+
+// decidedWithoutListing reports whether the Marketplace build makes no difference:
+// the running controller keeps the one that it has, or none can equal a pin that is removed.
+func decidedWithoutListing(s start, pool *fleet.Pool, r run) bool {
+	if !r.running || !s.sameRequest(pool) {
+		return false
 	}
-	result.replay(s.set)
-	if s.blind != "" && (result.verdict == report.Unchanged || result.verdict == report.ModelOnly) {
-		return undecided(result, fmt.Sprintf("%s; by what was read it would be %s", s.blind, result.verdict))
+	return s.Unlisted.NeedsListing() || s.pool.NamedImage() != nil && !r.image.CouldBe(s.Set.Model.Image.Reference)
+}
+
+func whyListingMatters(s start, r run) string {
+	why := r.side.Name + " takes the image's version from the Marketplace listing, which was not read"
+	if s.known() && !r.image.CouldBe(s.Set.Model.Image.Reference) && s.Unlisted.Rule != r.image.Rule {
+		why += "; no listing gives today's image, so the model changes, or the pool is blocked if no build is listed"
 	}
-	return p.allowForDrift(result, s, side)
+	return why
 }
 
 func (a *prediction) replay(from capz.ScaleSet) {
@@ -163,7 +195,7 @@ func (a *prediction) replay(from capz.ScaleSet) {
 	if a.verdict != report.Roll || a.goal.DeletePolicy == capz.Oldest || a.goal.DeletePolicy == capz.Newest {
 		return
 	}
-	// A random order lies between the two extremes. Where the luckless one never ends, chance ends it.
+	// A random order lies between Oldest and Newest. It ends sooner or later, even where Newest does not.
 	reversed := a.goal
 	reversed.DeletePolicy = capz.Newest
 	other := capz.Replay(from, reversed)
@@ -188,7 +220,7 @@ func (p *planner) allowForDrift(result prediction, s start, side Side) predictio
 	rests(&deciding, release.TopicModelComparison, b.ModelComparison == "")
 	result.changesOpen = len(deciding) > 0
 	rests(&deciding, release.TopicSurge, b.Surge == "")
-	if s.set.Size() > 0 || result.goal.Replicas > 0 {
+	if s.Set.Size() > 0 || result.goal.Replicas > 0 {
 		rests(&counting, release.TopicDeletion, b.Deletion == "")
 		rests(&counting, release.TopicSelection, b.Selection == "" && !result.goal.External)
 		rests(&counting, release.TopicStaleness, b.Staleness == "" && !result.goal.External)

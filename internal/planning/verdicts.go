@@ -66,7 +66,7 @@ func (p *planner) unresolvable(why string) *finding.Draft {
 }
 
 func (p *planner) roll(plan *poolPlan) *finding.Draft {
-	nodes := fmt.Sprintf("%d of %s", plan.outcome.Removed, text.Count(plan.start.set.Nodes(), "node"))
+	nodes := fmt.Sprintf("%d of %s", plan.outcome.Removed, text.Count(plan.start.Set.Nodes(), "node"))
 	if plan.nodesOpen {
 		nodes = "an unknown number of nodes"
 	}
@@ -101,7 +101,7 @@ func namesNewImage(plan *poolPlan) bool {
 		return !sameVersion(plan.observed.ImageRequest().KubernetesVersion, plan.pool.ImageRequest().KubernetesVersion)
 	}
 	return !reflect.DeepEqual(plan.observed.NamedImage(), plan.pool.NamedImage()) &&
-		!image.Equivalent(plan.start.set.Model.Image.Reference, plan.wish.deployed.Reference)
+		!image.Equivalent(plan.start.Set.Model.Image.Reference, plan.image.Deployed().Reference)
 }
 
 func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
@@ -109,13 +109,11 @@ func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == string
 func (p *planner) endless(plan *poolPlan) *finding.Draft {
 	d := p.Add(code.RollEndless, report.Error, "nodes are replaced without end").OnPool(plan.pool).
 		Then(report.DoesNotHeal, "CAPZ goes on creating and deleting machines until the spec changes.")
-	// The budget and the delete policy can each keep it going, so the second is tried with the first gone.
-	calm := plan.goal
-	if !calm.SkipStale && calm.MaxUnavailable > 0 {
-		d.StopChurn(p.fleet, plan.pool, calm.MaxSurge)
-		calm.MaxSurge, calm.MaxUnavailable = max(calm.MaxSurge, 1), 0
+	endless := capz.ExplainEndless(plan.start.Set, plan.goal)
+	if endless.ByBudget {
+		d.StopChurn(p.fleet, plan.pool, plan.goal.MaxSurge)
 	}
-	if capz.Replay(plan.start.set, calm).Endless {
+	if endless.ByPolicy {
 		d.Do("Let the old machines go first.", remedy.Patch(p.fleet, plan.pool.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
 			"the pool then rolls once, completely")
 	}
@@ -124,23 +122,23 @@ func (p *planner) endless(plan *poolPlan) *finding.Draft {
 
 func sawModel(d *finding.Draft, plan *poolPlan) {
 	for _, field := range plan.outcome.Changes {
-		d.Saw("scale set "+plan.pool.ID.ScaleSet+" (by "+string(plan.start.basis)+")", field, plan.start.set.Model.Describe(field), time.Time{}).
+		d.Saw("scale set "+plan.pool.ID.ScaleSet+" (by "+string(plan.start.Basis)+")", field, plan.start.Set.Model.Describe(field), time.Time{}).
 			Saw(finding.Name(plan.pool.Object), field+" afterwards", plan.goal.Model.Describe(field), time.Time{})
 	}
 }
 
 func (p *planner) checkOS(plan *poolPlan) {
-	if plan.start.uncreated || plan.start.unknown != "" || plan.wish.unknown != "" {
+	if !plan.start.known() || !plan.image.Complete() && plan.verdict == report.Unknown {
 		return
 	}
-	if d := p.osChange(plan.start.set.Model.Image, plan.wish); d != nil {
+	if d := p.osChange(plan.start.Set.Model.Image, plan.image); d != nil {
 		d.OnPool(plan.pool).Planned = plan.cause != report.CausePending
 	}
 }
 
-// osChange adds os-changes if the wish is for another OS release than today's, and otherwise returns nil.
-func (p *planner) osChange(today image.Deployed, w wish) *finding.Draft {
-	from, to := image.OSOf(today.Reference), image.OSOf(w.deployed.Reference)
+// osChange adds os-changes if the next image is for another OS release than today's, and otherwise returns nil.
+func (p *planner) osChange(today image.Deployed, next image.Choice) *finding.Draft {
+	from, to := image.OSOf(today.Reference), image.OSOf(next.Deployed().Reference)
 	if !from.Differs(to) {
 		return nil
 	}
@@ -150,17 +148,17 @@ func (p *planner) osChange(today image.Deployed, w wish) *finding.Draft {
 	}
 	d := p.Add(code.OSChanges, severity, "the OS %s from %s to %s", verb, from, to).
 		Saw("image today", "reference", today.Reference.String(), time.Time{}).
-		Saw("image afterwards", "reference", w.deployed.Reference.String(), time.Time{}).
+		Saw("image afterwards", "reference", next.Deployed().Reference.String(), time.Time{}).
 		Then(report.DoesNotHeal, "Every new node runs %s.", to).
 		Advise("Test the workloads and node agents on %s, or name an image of the OS that you want.", to)
 	if to.Older(from) {
-		d.Detail = w.choice.Rule
+		d.Detail = next.Rule
 	}
 	return d
 }
 
 func (p *planner) checkShrink(plan *poolPlan) {
-	pool, capacity := plan.pool, plan.start.set.Size()
+	pool, capacity := plan.pool, plan.start.Set.Size()
 	if !plan.goal.External || plan.outcome.Undrained == 0 || plan.verdict == report.Unknown {
 		return
 	}
@@ -183,7 +181,7 @@ func (p *planner) checkPinnedVersion(plan *poolPlan) {
 	}
 	d.OnPool(pool)
 	if before == nil || !sameVersion(before.ImageRequest().KubernetesVersion, pool.ImageRequest().KubernetesVersion) ||
-		!reflect.DeepEqual(before.NamedImage(), pool.NamedImage()) && !image.Same(plan.start.set.Model.Image, plan.wish.deployed) {
+		!reflect.DeepEqual(before.NamedImage(), pool.NamedImage()) && !image.Same(plan.start.Set.Model.Image, plan.image.Deployed()) {
 		planned(d).Severity = report.Error
 	}
 }

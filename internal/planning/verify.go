@@ -65,7 +65,7 @@ func (p *planner) undecided(v *report.Verification, pool *fleet.Pool, why string
 
 func instancesKnown(f *fleet.Fleet, pool *fleet.Pool) bool {
 	paired := pool.HasAMP && (pool.HasMP || pool.Deleting())
-	return paired && (pool.Listing == fleet.Complete || pool.AMPMsRead && machinesLeftOut(f, pool) == 0)
+	return paired && (pool.Listing == fleet.Complete || pool.AMPMsRead && f.MachinesLeftOut(pool) == 0)
 }
 
 func (p *planner) verifyPool(v *report.Verification, earlier start, pool *fleet.Pool) {
@@ -73,8 +73,8 @@ func (p *planner) verifyPool(v *report.Verification, earlier start, pool *fleet.
 	open := next.verdict == report.Unknown || next.verdict == report.Blocked
 	written := !open && !next.changesOpen && len(next.outcome.Changes) == 0
 	var ruled *capz.Outcome
-	if written && earlier.unknown+earlier.blind == "" && earlier.set.Size() <= capz.MaxInstances {
-		ruled = new(capz.Replay(earlier.set, next.goal))
+	if written && earlier.err == nil && earlier.Incomplete == nil && earlier.Set.Size() <= capz.MaxInstances {
+		ruled = new(capz.Replay(earlier.Set, next.goal))
 	}
 	moves := compareInstances(was, pool, ruled)
 	v.Replaced, v.ScaledIn, v.Evicted, v.Repaired, v.Added = moves.replaced, moves.scaledIn, moves.evicted, moves.repaired, moves.added
@@ -127,8 +127,8 @@ func (p *planner) unexpectedRoll(v *report.Verification, was, pool *fleet.Pool, 
 	d := planned(p.Add(code.UnexpectedRoll, report.Error, "%s", v.Reason)).OnPool(pool).
 		Saw("scale set "+pool.ID.ScaleSet, "instances replaced", cmp.Or(text.List(v.Replaced, 20), "none yet"), time.Time{}).
 		Then(report.Heals, "Nothing more is due.")
-	from, _ := modelOf(was)
-	to, _ := modelOf(pool)
+	from, _ := was.Model()
+	to, _ := pool.Model()
 	if changes := capz.Changes(from, to, release.ImageSizeZones); len(changes) > 0 {
 		d.Detail = "the model changed in " + strings.Join(changes, ", ")
 		for _, field := range changes {
