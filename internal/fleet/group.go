@@ -80,7 +80,10 @@ func (g *Group) Paused() bool {
 // Rolling reports whether the group has an instance that its controller calls outdated.
 func (g *Group) Rolling() bool {
 	return slices.ContainsFunc(g.Instances, func(i *Instance) bool {
-		return i.JudgedStale() || i.Machine != nil && i.Machine.Status.Condition("UpToDate").Status == "False"
+		if g.Pool != nil {
+			return i.Outdated()
+		}
+		return i.Machine != nil && i.Machine.Status.Condition("UpToDate").Status == "False"
 	})
 }
 
