@@ -5,6 +5,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/planning/runbook"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -29,6 +30,7 @@ func (a *analyser) plan(options planning.Options) error {
 	}
 	a.report.MachineGroups, a.report.Path = result.Groups, result.Path
 	a.report.Notes = append(a.report.Notes, result.Notes...)
+	a.report.Runbook = runbook.Write(a.report)
 	return nil
 }
 
