@@ -161,6 +161,9 @@ type ImageFact struct {
 	Deprecation time.Time `json:"deprecation,omitzero"`
 	// NeedsPlan is true for a Marketplace image that deploys only with a purchase plan.
 	NeedsPlan bool `json:"needsPlan,omitempty"`
+	// Generation is "V1" or "V2", and Architecture "x64" or "Arm64". Each is empty if it is not known.
+	Generation   string `json:"generation,omitempty"`
+	Architecture string `json:"architecture,omitempty"`
 }
 
 // Listing answers the ListingWant with the same Key. A SKU that is absent has no versions.
@@ -174,6 +177,8 @@ type Quota struct {
 	Key    string  `json:"key"`
 	Usages []Usage `json:"usages,omitempty"`
 	Sizes  []Size  `json:"sizes,omitempty"`
+	// Offers is true when Sizes holds zones and restrictions. Older snapshots have neither.
+	Offers bool `json:"offers,omitempty"`
 }
 
 // Usage is one quota counter, such as "cores" or "standardDSv3Family".
@@ -183,9 +188,17 @@ type Usage struct {
 	Limit   int    `json:"limit"`
 }
 
-// Size is a VM size with the quota that it draws on.
+// Size is a VM size as one region offers it to one subscription.
 type Size struct {
 	Name   string `json:"name"`
 	Family string `json:"family"`
 	VCPUs  int    `json:"vCPUs"`
+	// Zones are those that have the size, including the RestrictedZones, which the subscription may not use.
+	Zones           []string `json:"zones,omitempty"`
+	RestrictedZones []string `json:"restrictedZones,omitempty"`
+	// Restricted is Azure's reason code if the subscription may not use the size anywhere in the region.
+	Restricted string `json:"restricted,omitempty"`
+	// Generations and Architecture say which images the size can boot. They are empty if Azure does not say.
+	Generations  []string `json:"generations,omitempty"`
+	Architecture string   `json:"architecture,omitempty"`
 }

@@ -22,16 +22,18 @@ type Subject string
 
 // The subjects of a read, each with the form of its key.
 const (
-	ReadKind      Subject = "kind"      // a Kubernetes kind, such as "MachinePool"
-	ReadNodes     Subject = "nodes"     // "namespace/cluster"
-	ReadScaleSet  Subject = "scaleSet"  // Key(scale set ID)
-	ReadInstances Subject = "instances" // Key(scale set ID): Uniform instances or Flexible members
-	ReadVM        Subject = "vm"        // Key(VM ID)
-	ReadView      Subject = "view"      // Key(instance or VM ID): the detailed view of a Failed one
-	ReadOperation Subject = "operation" // Key(operation ID)
-	ReadImage     Subject = "image"     // ImageWant.Key
-	ReadListing   Subject = "listing"   // ListingWant.Key
-	ReadQuota     Subject = "quota"     // QuotaWant.Key: usages and VM sizes together
+	ReadKind       Subject = "kind"       // a Kubernetes kind, such as "MachinePool"
+	ReadNodes      Subject = "nodes"      // "namespace/cluster"
+	ReadBudgets    Subject = "budgets"    // "namespace/cluster": PodDisruptionBudgets and their Pods
+	ReadScaleSet   Subject = "scaleSet"   // Key(scale set ID)
+	ReadInstances  Subject = "instances"  // Key(scale set ID): Uniform instances or Flexible members
+	ReadVM         Subject = "vm"         // Key(VM ID)
+	ReadView       Subject = "view"       // Key(instance or VM ID): the detailed view of a Failed one
+	ReadOperation  Subject = "operation"  // Key(operation ID)
+	ReadImage      Subject = "image"      // ImageWant.Key
+	ReadDefinition Subject = "definition" // ImageWant.Key: a gallery image's generation and architecture
+	ReadListing    Subject = "listing"    // ListingWant.Key
+	ReadQuota      Subject = "quota"      // QuotaWant.Key: usages and VM sizes together
 )
 
 // Read records one attempt to read something. Live readers record every one.
@@ -48,6 +50,10 @@ type Read struct {
 	// Shared names a cause that failed many reads at once, such as "Azure sign-in
 	// for tenant T". Reads with the same Shared are reported as one gap.
 	Shared string `json:"shared,omitempty"`
+	// Needs is the permission to add, such as "list machinesets.cluster.x-k8s.io", when a
+	// read was refused that an older role does not grant. Such a read is Skipped, so that
+	// a pipeline under that role stays green unless a verdict depends on the answer.
+	Needs string `json:"needs,omitempty"`
 }
 
 // Key folds an ARM ID or a provider ID to the form that joins objects.

@@ -11,7 +11,7 @@ type Account struct {
 	Subscription string
 }
 
-// Wants lists Azure reads that an analysis needs. A reader records exactly one
+// Wants lists the further reads that an analysis needs. A reader records exactly one
 // Read for each, and for a scale set that exists a ReadInstances as well.
 type Wants struct {
 	ScaleSets  []ResourceWant
@@ -20,11 +20,18 @@ type Wants struct {
 	Images     []ImageWant
 	Listings   []ListingWant
 	Quotas     []QuotaWant
+	Workloads  []WorkloadWant
 }
 
 // Len counts the wants.
 func (w Wants) Len() int {
-	return len(w.ScaleSets) + len(w.VMs) + len(w.Operations) + len(w.Images) + len(w.Listings) + len(w.Quotas)
+	return len(w.ScaleSets) + len(w.VMs) + len(w.Operations) + len(w.Images) + len(w.Listings) + len(w.Quotas) + len(w.Workloads)
+}
+
+// WorkloadWant asks for a workload cluster's PodDisruptionBudgets and the Pods that they cover.
+type WorkloadWant struct {
+	// Cluster is "namespace/cluster".
+	Cluster string
 }
 
 // ResourceWant asks for a scale set with its instances, or for one VM, with instance views.
