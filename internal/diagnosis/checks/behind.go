@@ -18,19 +18,18 @@ func checkBehind(r *run, i *fleet.Instance) {
 	if pool == nil || pool.Operation() == nil || i.Gone || i.VM == nil && i.AMPM == nil {
 		return
 	}
-	cause := r.has(pool, code.OperationStuck, code.OperationStale, code.OperationOpen)
-	stuck := cause.Code == code.OperationStuck
+	op := pool.Operation()
+	stuck := r.operationCode(op) == code.OperationStuck
 	untracked := i.AMPM == nil && pool.AMPMsRead
 	// A MachinePool from a manifest has no list to be on.
-	listKept := pool.KeepsIDList()
-	unlisted := !i.OnList && listKept
+	unlisted := !i.OnList && pool.KeepsIDList()
 	if !untracked && !unlisted && (!stuck || !inTransition(i)) {
 		return
 	}
 	severity := report.Info
-	switch since := cmp.Or(i.Created(), pool.Operation().Started); {
+	switch since := cmp.Or(i.Created(), op.Started); {
 	case stuck:
-		severity = cause.Severity
+		severity = report.Error
 	case r.older(since, grace):
 		severity = report.Warning
 	}
@@ -43,16 +42,15 @@ func checkBehind(r *run, i *fleet.Instance) {
 		d.Saw(finding.Name(pool.MachinePool), "spec.providerIDList", "lacks it", time.Time{})
 	}
 	d.AzureError = finding.InstanceError(i)
-	d.Then(cause.Heals, "%s", cause.Next)
-	// A pause explains the wait, unless Azure itself says that the operation is stuck.
-	if cause.Cause != nil || !stuck {
-		r.awaitsReconcile(d, i.Cluster, pool)
+	unpolled := r.sayWhatFollows(d, op, pool.Halts, true)
+	if !stuck {
+		awaitsReconcile(d, pool.Halts...)
 	}
-	d.Cause = cause
 
 	taint, tainted := i.StartupTaint()
-	switch alreadyAdvised := r.explained[i]; {
-	case d.Severity == report.Info || alreadyAdvised:
+	switch {
+	case d.Severity == report.Info || i.State() == fleet.Failed:
+		// A Failed instance gets its remedy from instance-failed.
 	case i.Serving() && tainted && taint.Key == fleet.TaintClusterAPI:
 		d.Do("Use the healthy nodes now, in WORKLOAD cluster "+i.Cluster.Name+".",
 			remedy.LiftTaint(r.fleet, i, taint),
@@ -62,11 +60,9 @@ func checkBehind(r *run, i *fleet.Instance) {
 		r.replace(d, i)
 	case inTransition(i):
 		d.Look("See what Azure is doing to it.", remedy.ShowVM(i))
-	case cause.Cause == nil:
+	case !unpolled:
 		d.Advise("Leave the instances that only wait: CAPZ takes them in when the operation ends.")
 	}
-	// A healthy instance that never joins is still a fault of its own.
-	r.explained[i] = r.explained[i] || inTransition(i) || i.Serving()
 }
 
 func roleBehind(i *fleet.Instance, stuck bool) string {

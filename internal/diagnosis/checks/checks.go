@@ -1,11 +1,11 @@
 // Package checks finds what is wrong with a fleet now. Each check is a pure
-// function of the joined State, in a file of its own and in the one list below.
+// function of the fleet, and sees no other check's findings. Where one finding
+// explains another, the table in explain.go says so.
 package checks
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
@@ -30,12 +30,14 @@ type Options struct {
 	StuckAfter time.Duration
 }
 
-// check looks at each thing for which it has a function. Only the deleting
-// ones see what is being deleted, and they see nothing else.
+// check has a function for each sort of thing that it looks at. What is being
+// deleted goes only to the deleting ones.
 type check struct {
+	// codes are all that the check can raise.
 	codes    []string
 	fleet    func(*run)
 	cluster  func(*run, *fleet.Cluster)
+	group    func(*run, *fleet.Group)
 	pool     func(*run, *fleet.Pool)
 	instance func(*run, *fleet.Instance)
 	// withoutAMP is set where pool can judge one whose AzureMachinePool was not read.
@@ -46,63 +48,48 @@ type check struct {
 	deletingInstance func(*run, *fleet.Instance)
 }
 
-// all is in order of cause: a check may refer to the findings of those before it.
+// all may be in any order.
 var all = []check{
-	controllerCheck, pauseCheck, frozenCheck, clusterRequestCheck, missingCheck, operationCheck, scaleSetCheck,
-	failedCheck, machineCheck, requestCheck, behindCheck, untrackedCheck, markCheck, stoppedCheck,
-	providerIDCheck, joinCheck, orphanCheck, nodeCheck, deletionCheck, deleteRequestCheck,
-	neverMatchesCheck, stallCheck, imageCheck,
+	behindCheck, controllerCheck, deleteRequestCheck, deletionCheck, failedCheck, frozenCheck, imageCheck, joinCheck,
+	machineCheck, markCheck, missingCheck, neverMatchesCheck, nodeCheck, operationCheck, orphanCheck, pauseCheck,
+	providerIDCheck, requestCheck, scaleSetCheck, stallCheck, stoppedCheck, untrackedCheck,
 }
 
-// run is one pass over a fleet.
+// run is one check's pass over a fleet. Its list holds that check's findings alone.
 type run struct {
-	*finding.List
+	finding.List
 	Options
 	fleet  *fleet.Fleet
 	ledger *fleet.Ledger
-
-	controllerDown *finding.Draft
-	pausedClusters map[*fleet.Cluster]*finding.Draft
-	// clusterFaults holds the failing request of each cluster's infrastructure.
-	clusterFaults map[*fleet.Cluster]*finding.Draft
-	// machineFaults holds each AzureMachine's machine-failed.
-	machineFaults map[*fleet.Instance]*finding.Draft
-	// causes holds each pool's findings that others may follow from.
-	causes map[*fleet.Pool][]*finding.Draft
-	// explained holds the instances whose trouble a finding already accounts for.
-	explained map[*fleet.Instance]bool
-	drafts    []*finding.Draft
 }
 
 // Run adds the findings of every check to list.
 func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) {
-	options.StuckAfter = cmp.Or(options.StuckAfter, DefaultStuckAfter)
-	r := &run{
-		List: list, Options: options, fleet: f, ledger: ledger, pausedClusters: map[*fleet.Cluster]*finding.Draft{},
-		causes: map[*fleet.Pool][]*finding.Draft{}, explained: map[*fleet.Instance]bool{},
-		clusterFaults: map[*fleet.Cluster]*finding.Draft{}, machineFaults: map[*fleet.Instance]*finding.Draft{},
-	}
 	ledger.NeedHealth()
+	var raised []*finding.Draft
 	for _, c := range all {
-		if c.fleet != nil {
-			c.fleet(r)
-		}
-		for _, cluster := range f.Clusters {
-			r.visit(c, cluster)
-		}
+		raised = append(raised, c.run(f, ledger, options)...)
 	}
-	r.referToCauses()
+	list.Drafts = append(list.Drafts, explain(raised)...)
 }
 
-// Add starts a finding, and keeps it for referToCauses.
-func (r *run) Add(code string, severity report.Severity, format string, args ...any) *finding.Draft {
-	d := r.List.Add(code, severity, format, args...)
-	r.drafts = append(r.drafts, d)
-	return d
+func (c check) run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*finding.Draft {
+	options.StuckAfter = cmp.Or(options.StuckAfter, DefaultStuckAfter)
+	r := &run{List: finding.List{Analysis: report.AnalysisInspect}, Options: options, fleet: f, ledger: ledger}
+	if c.fleet != nil {
+		c.fleet(r)
+	}
+	for _, cluster := range f.Clusters {
+		r.visit(c, cluster)
+	}
+	return r.Drafts
 }
 
 func (r *run) visit(c check, cluster *fleet.Cluster) {
 	call(r, cluster, cluster.Deleting(), c.deletingCluster, c.cluster)
+	for _, group := range cluster.Groups {
+		call(r, group, group.Deleting(), nil, c.group)
+	}
 	for _, pool := range cluster.Pools {
 		if pool.HasAMP || pool.Deleting() || c.withoutAMP {
 			call(r, pool, pool.Deleting(), c.deletingPool, c.pool)
@@ -148,14 +135,4 @@ func (r *run) fixedIn(fixed func(release.Behaviour) bool) string {
 		return ""
 	}
 	return fmt.Sprintf(" (a bug, fixed in %s)", fix.Version)
-}
-
-// has returns the pool's cause with one of the codes, preferring earlier codes, or nil.
-func (r *run) has(pool *fleet.Pool, codes ...string) *finding.Draft {
-	for _, code := range codes {
-		if at := slices.IndexFunc(r.causes[pool], func(d *finding.Draft) bool { return d.Code == code }); at >= 0 {
-			return r.causes[pool][at]
-		}
-	}
-	return nil
 }

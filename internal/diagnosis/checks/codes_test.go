@@ -295,7 +295,7 @@ func TestEveryCodeIsClaimedAndTested(t *testing.T) {
 		}
 	}
 	slices.Sort(documented)
-	if claimed := slices.Compact(slices.Sorted(slices.Values(checks.Claimed()))); !slices.Equal(claimed, documented) {
+	if claimed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(checks.Declared()...)))); !slices.Equal(claimed, documented) {
 		t.Errorf("the checks claim %v,\nand inspect documents %v", claimed, documented)
 	}
 }

@@ -14,7 +14,7 @@ var controllerCheck = check{codes: []string{code.ControllerDown, code.ASODown}, 
 func checkControllers(r *run) {
 	install := r.fleet.Install
 	if install.Down() {
-		r.controllerDown = r.unavailable(code.ControllerDown, report.Error, "the CAPZ controller", install.Controllers[0]).
+		r.unavailable(code.ControllerDown, report.Error, "the CAPZ controller", install.Controllers[0]).
 			Then(report.MayHeal, "Nothing is created, scaled or deleted, and the status of CAPZ objects is not refreshed.")
 	}
 	if install.ASO != nil && fleet.Unavailable(install.ASO) {

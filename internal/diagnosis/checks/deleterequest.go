@@ -28,14 +28,14 @@ func checkDeleteRequest(r *run, i *fleet.Instance) {
 	if r.older(since, grace) || since.IsZero() && i.Pool.External() {
 		d.Severity = report.Warning
 	}
-	spared, cause := r.whySpared(i)
+	spared := r.whySpared(i)
 	switch effect := r.Installed.Behaviour.DeleteAnnotation; {
 	case i.Pool.External():
 		d.Then(report.DoesNotHeal, "CAPZ has not deleted it, because %s.", spared).
 			Advise("Give the pool one owner of its replicas: an autoscaler that works through Cluster API needs the pool without the replicas-managed-by annotation.")
-	case r.awaitsReconcile(d, i.Cluster, i.Pool):
+	case awaitsReconcile(d, i.Pool.Halts...):
 	case spared != "":
-		d.Then(report.MayHeal, "CAPZ has not deleted it, because %s.", spared).Cause = cause
+		d.Then(report.MayHeal, "CAPZ has not deleted it, because %s.", spared).AwaitsWrite = true
 	case effect == release.AnnotationDeletes:
 		d.Then(report.Heals, "CAPZ drains and deletes it at its next reconcile.")
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -38,7 +39,7 @@ func checkClusterDeletion(r *run, c *fleet.Cluster) {
 	}
 	d.InCluster(c).On(&c.Object.Object)
 	switch {
-	case r.haltBlocks(d, r.halt(c, nil)):
+	case haltBlocks(d, r.clusterHalts(c)):
 	case len(c.Pools)+len(c.Machines) > 0:
 		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Pools), "pool"), text.Count(len(c.Machines), "machine"))
 		d.Advise("Clear what blocks those first.")
@@ -56,22 +57,22 @@ func checkPoolDeletion(r *run, pool *fleet.Pool) {
 	if d == nil {
 		return
 	}
-	r.cause(pool, d).On(o)
+	d.OnPool(pool).On(o)
 	machines := 0
 	for _, i := range pool.Instances {
 		if i.AMPM != nil || i.Machine != nil {
 			machines++
 		}
 	}
-	switch halt := cmp.Or(r.controllerDown, r.has(pool, code.ReconcilePaused)); {
-	case r.haltBlocks(d, halt), r.azureBlocks(d, pool.Object, pool.Status().Conditions, pool.Operations):
+	switch {
+	case haltBlocks(d, pool.Halts), r.azureBlocks(d, pool.Object, pool.Status().Conditions, pool.Operations):
 	case machines > 0:
 		d.Summary += ": it waits for " + text.Count(machines, "machine")
 		d.Advise("Clear what blocks those first.")
 	default:
 		r.noBlockerSeen(d)
 	}
-	if pool.Gone && machines == 0 && d.Cause == nil {
+	if pool.Gone && machines == 0 && d.Halt == "" {
 		r.dropFinalizers(d, o, "the scale set")
 	}
 }
@@ -98,16 +99,12 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	if d == nil {
 		return
 	}
-	d.OnInstance(i).On(o).Cause = r.has(i.Pool, code.DeletionStuck)
+	d.OnInstance(i).On(o)
 	sawInstance(d, i)
-	var halt *finding.Draft
-	if i.Cluster.Paused() {
-		halt = cmp.Or(r.has(i.Pool, code.ReconcilePaused), r.pausedClusters[i.Cluster])
-	}
 	// A drain that timed out leaves its condition false while the deletion goes on.
 	atAzure := infra != nil && infra.Deleting() && (len(i.Operations) > 0 || failedDeletion(status.Conditions).Type != "")
 	switch {
-	case r.haltBlocks(d, halt), !atAzure && r.machineBlocks(d, i), r.haltBlocks(d, r.controllerDown):
+	case i.Cluster.Paused() && haltBlocks(d, []capz.Halt{capz.ClusterPaused}), !atAzure && r.machineBlocks(d, i), haltBlocks(d, i.Halts):
 	case infra != nil && r.azureBlocks(d, infra, status.Conditions, i.Operations):
 	case r.lacksMachine(i):
 		d.Summary += ": it has no owner Machine"
@@ -130,15 +127,13 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	}
 }
 
-func (r *run) haltBlocks(d, halt *finding.Draft) bool {
-	if halt == nil {
+// haltBlocks names a halt as the blocker, if there is one. A failure mark does not stop a deletion.
+func haltBlocks(d *finding.Draft, halts []capz.Halt) bool {
+	halts = slices.DeleteFunc(slices.Clone(halts), func(h capz.Halt) bool { return h == capz.Frozen })
+	if !awaitsReconcile(d, halts...) {
 		return false
 	}
-	if d.Cause = halt; halt.Code == code.ReconcilePaused {
-		d.Severity = report.Info
-	}
-	d.Summary += ": it waits until " + haltPhrase(halt)
-	d.Then(report.DoesNotHeal, "Nothing happens until %s.", haltPhrase(halt))
+	d.Summary += ": it waits until " + haltEnds(halts...)
 	return true
 }
 

@@ -17,8 +17,7 @@ func checkFailed(r *run, i *fleet.Instance) {
 	if i.Pool == nil || i.State() != fleet.Failed {
 		return
 	}
-	r.explained[i] = true
-	spared, cause := r.whySpared(i)
+	spared := r.whySpared(i)
 	// Either half of the pool may hold what spares it.
 	known := i.Pool.HasAMP && i.Pool.HasMP
 	var d *finding.Draft
@@ -36,7 +35,10 @@ func checkFailed(r *run, i *fleet.Instance) {
 	default:
 		d = r.Add(code.InstanceFailed, report.Error, "Failed in Azure; whether it has a Ready Node was not read")
 	}
-	d.OnInstance(i).Cause = cause
+	d.OnInstance(i)
+	if !i.Pool.External() {
+		d.Halt, d.AwaitsWrite = cmp.Or(i.Pool.Halts...), true
+	}
 	sawInstance(d, i)
 	sawMarks(d, i)
 	explainError(d, i)
@@ -74,23 +76,22 @@ func (r *run) lacksMachine(i *fleet.Instance) bool {
 }
 
 // whySpared says what keeps CAPZ from deleting an instance, or "" if nothing does.
-func (r *run) whySpared(i *fleet.Instance) (string, *finding.Draft) {
+func (r *run) whySpared(i *fleet.Instance) string {
 	pool := i.Pool
-	cause := cmp.Or(r.halt(i.Cluster, pool), r.has(pool, code.OperationStuck, code.OperationStale, code.ScaleSetFailed))
 	_, failing := failedWrite(pool)
-	switch halt := r.halt(i.Cluster, pool); {
+	switch {
 	case pool.External():
-		return "replicas are managed externally, and it never deletes in such a pool", r.has(pool, code.ScaleSetFailed)
-	case halt != nil:
-		return "nothing happens until " + haltPhrase(halt) + "; it does so then", cause
+		return "replicas are managed externally, and it never deletes in such a pool"
+	case len(pool.Halts) > 0:
+		return "nothing happens until " + haltEnds(pool.Halts...) + "; it does so then"
 	case pool.Operation() != nil:
-		return "the scale set's operation is open; it does so as soon as that ends", cause
+		return "the scale set's operation is open; it does so as soon as that ends"
 	case failing.Type != "" && r.Installed.Behaviour.TracksDuringOperation == release.No:
-		return "this release does not look at instances while its write fails", cause
+		return "this release does not look at instances while its write fails"
 	case i.AMPM == nil && pool.AMPMsRead:
-		return "it has no AzureMachinePoolMachine yet", cause
+		return "it has no AzureMachinePoolMachine yet"
 	case r.lacksMachine(i):
-		return "it deletes through the Machine, and there is none", cause
+		return "it deletes through the Machine, and there is none"
 	}
-	return "", cause
+	return ""
 }

@@ -17,7 +17,7 @@ func checkFrozen(r *run, pool *fleet.Pool) {
 		return
 	}
 	amp, mark := pool.Object, pool.Status().FailureMark
-	d := r.cause(pool, r.Add(code.PoolFrozen, report.Error, "the AzureMachinePool has a failure mark, so nothing in the pool reconciles"))
+	d := r.Add(code.PoolFrozen, report.Error, "the AzureMachinePool has a failure mark, so nothing in the pool reconciles").OnPool(pool)
 	d.Detail = text.Clip(cmp.Or(mark.FailureMessage, mark.FailureReason), 300)
 	sawMark(d, amp, mark)
 	d.Then(report.DoesNotHeal, "CAPZ skips the pool and its machines for as long as the mark is set. Nothing clears it.")

@@ -39,9 +39,6 @@ func checkPoolImage(r *run, pool *fleet.Pool) {
 	fact := r.ledger.Image(pool.Account(), pool.Location(), next.Reference)
 	if d := r.Unavailable(fact, next, pool.Account(), pool.Location()); d != nil {
 		d.OnPool(pool)
-		if failed := r.has(pool, code.ScaleSetFailed); failed != nil && failed.AzureError != nil && failed.AzureError.Class == finding.ClassImage {
-			failed.Cause = d
-		}
 	}
 }
 

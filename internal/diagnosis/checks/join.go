@@ -13,7 +13,7 @@ var joinCheck = check{codes: []string{code.InstanceNotJoined}, instance: checkJo
 
 func checkJoin(r *run, i *fleet.Instance) {
 	running := i.Power() == "running" || i.Power() == "" && i.State() == fleet.Succeeded
-	if r.explained[i] || !running || i.NodeState() != fleet.NodeNone || i.Created().IsZero() {
+	if !running || i.NodeState() != fleet.NodeNone || i.Created().IsZero() {
 		return
 	}
 	// With the Nodes unread, only a controller that says it looked is evidence.
@@ -25,7 +25,6 @@ func checkJoin(r *run, i *fleet.Instance) {
 	if i.VM == nil && i.NodeRef() != "" {
 		return
 	}
-	r.explained[i] = true
 	if !r.older(i.Created(), r.StuckAfter) {
 		sawInstance(r.Add(code.InstanceNotJoined, report.Info, "running, with no Node yet").OnInstance(i).
 			Then(report.MayHeal, "CAPZ waits for the Node."), i)

@@ -13,15 +13,16 @@ import (
 
 var machineCheck = check{codes: []string{code.MachineFailed}, instance: checkMachine}
 
+// machineFailed reports whether an AzureMachine has a failure mark or a Failed VM.
+func machineFailed(i *fleet.Instance) bool {
+	return i.AzureMachine != nil && (i.AzureMachine.Status.Marked() || i.State() == fleet.Failed)
+}
+
 func checkMachine(r *run, i *fleet.Instance) {
-	if i.AzureMachine == nil {
+	if !machineFailed(i) {
 		return
 	}
 	mark := i.AzureMachine.Status.FailureMark
-	if !mark.Marked() && i.State() != fleet.Failed {
-		return
-	}
-	r.explained[i] = true
 	summary := "the VM is Failed"
 	if mark.Marked() {
 		summary = "the AzureMachine has a failure mark (" + cmp.Or(mark.FailureReason, "no reason") + ")"
@@ -32,7 +33,6 @@ func checkMachine(r *run, i *fleet.Instance) {
 	d := r.Add(code.MachineFailed, report.Error, "%s", summary).OnInstance(i)
 	sawMarks(d, i)
 	sawInstance(d, i)
-	r.machineFaults[i] = d
 	explainError(d, i)
 	if d.AzureError == nil {
 		d.Detail = text.Clip(mark.FailureMessage, 300)
@@ -51,7 +51,7 @@ func checkMachine(r *run, i *fleet.Instance) {
 	case i.Serving():
 		d.Look("Read what Azure says of the VM.", remedy.ShowVM(i))
 	default:
-		if i.VM != nil || d.AzureError != nil && d.AzureError.Class == finding.ClassBootstrap {
+		if i.VM != nil || d.ErrorClass() == finding.ClassBootstrap {
 			lookAt(d, i)
 		}
 		r.replace(d, i)

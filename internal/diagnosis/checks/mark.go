@@ -13,8 +13,7 @@ import (
 var markCheck = check{codes: []string{code.FailureMarkStale, code.FailureMarkUnverified}, instance: checkMark}
 
 func checkMark(r *run, i *fleet.Instance) {
-	failedMachine := i.AzureMachine != nil && i.AzureMachine.Status.Marked()
-	if !i.Marked() || i.Gone || i.State() == fleet.Failed || failedMachine || lostAMPM(i) {
+	if !i.Marked() || i.Gone || i.State() == fleet.Failed || machineFailed(i) || lostAMPM(i) {
 		return
 	}
 	if i.AzureState() != fleet.Succeeded || i.Dead() {

@@ -11,15 +11,17 @@ import (
 
 var missingCheck = check{codes: []string{code.ScaleSetMissing}, pool: checkMissing}
 
+func scaleSetMissing(pool *fleet.Pool) bool { return pool.Gone && pool.Provisioned() }
+
 func checkMissing(r *run, pool *fleet.Pool) {
-	if !pool.Gone || !pool.Provisioned() {
+	if !scaleSetMissing(pool) {
 		return
 	}
-	d := r.cause(pool, r.Add(code.ScaleSetMissing, report.Error, "Azure confirms that scale set %s is gone", pool.ID.ScaleSet)).
+	d := r.Add(code.ScaleSetMissing, report.Error, "Azure confirms that scale set %s is gone", pool.ID.ScaleSet).OnPool(pool).
 		Saw("scale set "+pool.ID.String(), "GET", "404", time.Time{}).
 		Then(report.MayHeal, "CAPZ creates the scale set again at its next reconcile, with new instances.").
 		Look("Find out what deleted it.", remedy.ShowActivity(pool))
-	if halt := r.halt(pool.Cluster, pool); halt != nil {
-		d.Then(report.DoesNotHeal, "CAPZ does not create it again until %s.", haltPhrase(halt))
+	if len(pool.Halts) > 0 {
+		d.Then(report.DoesNotHeal, "CAPZ does not create it again until %s.", haltEnds(pool.Halts...))
 	}
 }

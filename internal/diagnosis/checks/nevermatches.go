@@ -46,8 +46,8 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 	if live, ok := pool.ModelImage(); ok && image.SameButForCase(live, wanted) {
 		// Until CAPZ has resolved this very spec, the difference may be an edit that Azure will echo.
 		written := pool.RecordedImage() != nil && image.IsLatest(wanted, *pool.RecordedImage())
-		churns := written && strategy.MaxSurge > 0 && !pool.External() && r.halt(pool.Cluster, pool) == nil
-		r.cause(pool, r.Add(code.ImageNeverMatches, errorIf(churns), "the spec's image differs from Azure's only in letter case")).
+		churns := written && strategy.MaxSurge > 0 && !pool.External() && len(pool.Halts) == 0
+		r.Add(code.ImageNeverMatches, errorIf(churns), "the spec's image differs from Azure's only in letter case").OnPool(pool).
 			Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{}).
 			Saw("scale set "+pool.ID.ScaleSet, "imageReference", live.Reference.String(), time.Time{}).
 			Then(report.DoesNotHeal, "CAPZ writes the model and surges at every reconcile for as long as Azure keeps its own spelling.").
@@ -59,13 +59,13 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 		return
 	}
 	endless := strategy.MaxUnavailable > 0 && pool.Replicas() > 0 && !pool.External() && !r.skipsStale()
-	halt := r.halt(pool.Cluster, pool)
-	d := r.cause(pool, r.Add(code.ImageNeverMatches, errorIf(endless && halt == nil), "every machine looks outdated for ever: %s", why)).
+	halted := len(pool.Halts) > 0
+	d := r.Add(code.ImageNeverMatches, errorIf(endless && !halted), "every machine looks outdated for ever: %s", why).OnPool(pool).
 		Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{}).
 		Saw(amp, "spec.strategy.rollingUpdate.maxUnavailable", strconv.Itoa(strategy.MaxUnavailable), time.Time{})
 	switch {
-	case endless && halt != nil:
-		d.Then(report.DoesNotHeal, "As soon as %s, CAPZ replaces nodes without end.", haltPhrase(halt)).StopChurn(r.fleet, pool, strategy.MaxSurge)
+	case endless && halted:
+		d.Then(report.DoesNotHeal, "As soon as %s, CAPZ replaces nodes without end.", haltEnds(pool.Halts...)).StopChurn(r.fleet, pool, strategy.MaxSurge)
 	case endless:
 		d.Then(report.DoesNotHeal, "CAPZ replaces %s at a time, without end.", text.Count(strategy.MaxUnavailable, "node")).StopChurn(r.fleet, pool, strategy.MaxSurge)
 	default:

@@ -18,9 +18,6 @@ var nodeCheck = check{
 }
 
 func checkNode(r *run, i *fleet.Instance) {
-	if r.explained[i] {
-		return
-	}
 	taint, tainted := i.StartupTaint()
 	switch {
 	case i.NodeState() == fleet.NodeNotReady:
@@ -41,7 +38,7 @@ func checkNode(r *run, i *fleet.Instance) {
 				Look("Check cloud-node-manager on the Node.", remedy.ListSystemPods(r.fleet, i))
 			return
 		}
-		if !r.awaitsReconcile(d, i.Cluster, i.Pool) {
+		if !awaitsReconcile(d, ownerHalts(i)...) {
 			d.Then(report.MayHeal, "Cluster API lifts the taint once it has linked the Node to its machine.")
 		}
 		d.Do("Use the node now, in WORKLOAD cluster "+i.Cluster.Name+".",
@@ -63,7 +60,7 @@ func checkStrayNodes(r *run, pool *fleet.Pool) {
 			severity = report.Info
 		}
 		d := r.Add(code.NodeOrphaned, severity, "a Node remains, and Azure lists no VM for it").OnPool(pool).On(&node.Object)
-		d.Instance, d.Variant, d.Detail, d.Cause = id.VM, node.Metadata.Name, "Node "+node.Metadata.Name, r.has(pool, code.ScaleSetMissing)
+		d.Instance, d.Variant, d.Detail = id.VM, node.Metadata.Name, "Node "+node.Metadata.Name
 		d.Saw("VM/"+id.VM, "in Azure", "absent", time.Time{})
 		sawCondition(d, &node.Object, ready)
 		d.Then(report.MayHeal, "CAPZ plays no part: the cloud controller manager removes such Nodes.")

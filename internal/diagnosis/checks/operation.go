@@ -9,6 +9,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -18,17 +19,17 @@ var operationCheck = check{
 	codes: []string{code.OperationOpen, code.OperationStuck, code.OperationStale},
 	cluster: func(r *run, c *fleet.Cluster) {
 		for _, op := range c.Operations {
-			r.judgeOperation(op, c, nil, func(d *finding.Draft) { d.InCluster(c).On(op.Holder) })
+			r.reportOperation(op, nil, r.clusterHalts(c)).InCluster(c).On(op.Holder)
 		}
 	},
 	pool: func(r *run, pool *fleet.Pool) {
 		for _, op := range pool.Operations {
-			r.judgeOperation(op, pool.Cluster, pool, func(d *finding.Draft) { d.OnPool(pool) })
+			r.reportOperation(op, pool, pool.Halts).OnPool(pool)
 		}
 	},
 	instance: func(r *run, i *fleet.Instance) {
 		for _, op := range i.Operations {
-			r.judgeOperation(op, i.Cluster, i.Pool, func(d *finding.Draft) { d.OnInstance(i) })
+			r.reportOperation(op, nil, i.Halts).OnInstance(i)
 		}
 	},
 }
@@ -36,50 +37,84 @@ var operationCheck = check{
 // staleAfter is how long CAPZ may take to notice that an operation has ended.
 const staleAfter = 10 * time.Minute
 
-func (r *run) judgeOperation(op *fleet.Operation, c *fleet.Cluster, pool *fleet.Pool, place func(*finding.Draft)) {
+func (r *run) operationCode(op *fleet.Operation) string {
+	switch {
+	case op.Ended() && r.older(cmp.Or(op.Azure.EndTime, op.Started), staleAfter):
+		return code.OperationStale
+	case !op.Ended() && r.older(op.Started, r.StuckAfter):
+		return code.OperationStuck
+	}
+	return code.OperationOpen
+}
+
+// reportOperation raises the finding for an operation. The pool is nil unless it holds the operation.
+func (r *run) reportOperation(op *fleet.Operation, pool *fleet.Pool, halts []capz.Halt) *finding.Draft {
 	onScaleSet := pool != nil && op == pool.Operation()
 	what := op.ServiceName + " " + op.Type + " of " + op.Name
 	if onScaleSet {
 		what = "scale set " + op.Type
 	}
-	var d *finding.Draft
+	d := r.Add(r.operationCode(op), report.Info, "%s open %s", what, r.openFor(op))
 	switch {
-	case op.Ended() && r.older(cmp.Or(op.Azure.EndTime, op.Started), staleAfter):
-		d = r.staleOperation(op, what)
+	case d.Code == code.OperationStuck:
+		d.Severity = report.Error
+	case d.Code == code.OperationStale:
+		d.Severity = report.Warning
+		d.Summary = fmt.Sprintf("%s ended %s ago in Azure (%s), yet the %s still holds it",
+			what, r.age(cmp.Or(op.Azure.EndTime, op.Started)), op.Azure.Status, op.Holder.Kind)
 	case op.Ended():
-		d = r.Add(code.OperationOpen, report.Info, "%s has just ended in Azure (%s)", what, op.Azure.Status).
-			Then(report.Heals, "CAPZ sees that at its next poll, and goes on.")
-	case r.older(op.Started, r.StuckAfter):
-		d = r.Add(code.OperationStuck, report.Error, "%s open %s", what, r.openFor(op)).
-			Then(report.MayHeal, "CAPZ only polls it, and does nothing else for the %s until it ends.", op.Holder.Kind)
-	default:
-		d = r.Add(code.OperationOpen, report.Info, "%s open %s", what, r.openFor(op)).
-			Then(report.Heals, "CAPZ polls it, and goes on when it ends.")
+		d.Summary = fmt.Sprintf("%s has just ended in Azure (%s)", what, op.Azure.Status)
 	}
-	place(d)
-	d.Variant = op.ServiceName + "/" + op.Name
+	d.Variant, d.AwaitsWrite = op.ServiceName+"/"+op.Name, onScaleSet && op.Failed()
 	d.Saw(finding.Name(op.Holder), "status.longRunningOperationStates", op.Type+" "+op.ServiceName+" "+op.Name, op.Started)
 	if op.Azure != nil {
 		d.Saw("operation "+op.ID, "status", op.Azure.Status, cmp.Or(op.Azure.EndTime, op.Azure.StartTime))
 		d.AzureError = finding.Innermost(op.Azure.Error)
 	}
-	if onScaleSet {
-		r.cause(pool, d)
-		if !op.Ended() {
-			r.describeHoldUp(d, pool)
-		}
+	var holdUp []string
+	if onScaleSet && d.Code == code.OperationStuck {
+		holdUp = inTransitionIDs(pool)
 	}
-	// No one polls while CAPZ is halted, which explains a held operation but not one that Azure says still runs.
-	if (op.Azure == nil || op.Ended()) && r.awaitsReconcile(d, c, pool) {
-		d.Remedy = nil
-		return
+	if len(holdUp) > 0 {
+		d.Summary += ", waiting on " + text.ByNumber(len(holdUp), "instance ", "instances ") + text.List(holdUp, 5)
 	}
-	if d.Code == code.OperationStuck {
+	switch unpolled := r.sayWhatFollows(d, op, halts, onScaleSet); {
+	case unpolled:
+	case d.Code == code.OperationStale:
+		d.Look("Check that the controller reconciles and can sign in.", remedy.ControllerLog(r.fleet)).
+			Do("As a last resort, drop the stored operations.", remedy.ForgetOperations(r.fleet, op.Holder),
+				"CAPZ forgets every operation on this object, and may send its write again")
+	case d.Code == code.OperationStuck:
 		if !onScaleSet {
 			d.Look("See what the controller says of it.", remedy.ControllerLog(r.fleet))
+		} else if len(holdUp) == 0 {
+			d.Look("No instance is seen to hold it up. List them in Azure.", remedy.ListInstances(pool))
 		}
 		d.Advise("Do not clear longRunningOperationStates: that cancels nothing in Azure.")
 	}
+	return d
+}
+
+// sayWhatFollows says what CAPZ does about an operation. It reports whether a halt is why the object still holds it.
+func (r *run) sayWhatFollows(d *finding.Draft, op *fleet.Operation, halts []capz.Halt, onScaleSet bool) (unpolled bool) {
+	switch kind := r.operationCode(op); {
+	case kind == code.OperationStale && op.Failed() && r.Installed.Behaviour.ForgetsFailedOperation == release.No:
+		d.Then(report.DoesNotHeal, "This release never drops an operation that failed%s.",
+			r.fixedIn(func(b release.Behaviour) bool { return b.ForgetsFailedOperation == release.Yes }))
+	case kind == code.OperationStale:
+		d.Then(report.MayHeal, "CAPZ should have seen that within a minute. Until it does, it starts nothing new here.")
+	case kind == code.OperationStuck:
+		d.Then(report.MayHeal, "CAPZ only polls it, and does nothing else for the %s until it ends.", op.Holder.Kind)
+	case op.Ended():
+		d.Then(report.Heals, "CAPZ sees that at its next poll, and goes on.")
+	default:
+		d.Then(report.Heals, "CAPZ polls it, and goes on when it ends.")
+	}
+	if onScaleSet && !op.Ended() {
+		d.Next = r.whatWaitsOnWrite()
+	}
+	// A halt does not explain an operation that Azure says still runs.
+	return (op.Azure == nil || op.Ended()) && awaitsReconcile(d, halts...)
 }
 
 func (r *run) openFor(op *fleet.Operation) string {
@@ -92,45 +127,34 @@ func (r *run) openFor(op *fleet.Operation) string {
 	return fmt.Sprintf("for %s (Azure: since %s)", r.age(op.Started), op.Started.UTC().Format("15:04:05Z"))
 }
 
-func (r *run) staleOperation(op *fleet.Operation, what string) *finding.Draft {
-	d := r.Add(code.OperationStale, report.Warning, "%s ended %s ago in Azure (%s), yet the %s still holds it",
-		what, r.age(cmp.Or(op.Azure.EndTime, op.Started)), op.Azure.Status, op.Holder.Kind).
-		Then(report.MayHeal, "CAPZ should have seen that within a minute. Until it does, it starts nothing new here.")
-	if op.Failed() && r.Installed.Behaviour.ForgetsFailedOperation == release.No {
-		d.Then(report.DoesNotHeal, "This release never drops an operation that failed%s.",
-			r.fixedIn(func(b release.Behaviour) bool { return b.ForgetsFailedOperation == release.Yes }))
-	}
-	return d.Look("Check that the controller reconciles and can sign in.", remedy.ControllerLog(r.fleet)).
-		Do("As a last resort, drop the stored operations.",
-			remedy.ForgetOperations(r.fleet, op.Holder),
-			"CAPZ forgets every operation on this object, and may send its write again")
-}
-
-// describeHoldUp says what an open write to a scale set waits on, and what waits on it.
-func (r *run) describeHoldUp(d *finding.Draft, pool *fleet.Pool) {
+// whatWaitsOnWrite says what the installed release puts off during a write to a scale set.
+func (r *run) whatWaitsOnWrite() string {
 	switch r.Installed.Behaviour.TracksDuringOperation {
 	case release.No:
-		d.Next = fmt.Sprintf("CAPZ only polls, and neither creates nor deletes Machines until it ends%s.",
-			r.fixedIn(func(b release.Behaviour) bool { return b.TracksDuringOperation == release.Yes }))
+		return fmt.Sprintf("CAPZ only polls, and neither creates nor deletes Machines until it ends%s.", r.trackingFixedIn())
 	case release.Yes:
-		d.Next = "CAPZ records new instances, but scale-in, rolls, the clean-up of Failed instances and any new write wait until it ends."
-	default:
-		d.Next = "Scale-in, rolls, the clean-up of Failed instances and any new write wait until it ends. Older releases create no Machines either."
+		return "CAPZ records new instances, but scale-in, rolls, the clean-up of Failed instances and any new write wait until it ends."
 	}
-	if d.Code != code.OperationStuck {
-		return
-	}
-	var waitingOn []string
+	return "Scale-in, rolls, the clean-up of Failed instances and any new write wait until it ends. Older releases create no Machines either."
+}
+
+func (r *run) trackingFixedIn() string {
+	return r.fixedIn(func(b release.Behaviour) bool { return b.TracksDuringOperation == release.Yes })
+}
+
+// writeHoldsTracking reports whether an open or failed write may keep the installed release from following the scale set.
+func (r *run) writeHoldsTracking(pool *fleet.Pool) bool {
+	return r.Installed.Behaviour.TracksDuringOperation != release.Yes && (pool.Operation() != nil || scaleSetFault(pool).any())
+}
+
+func inTransitionIDs(pool *fleet.Pool) []string {
+	var ids []string
 	for _, i := range pool.Instances {
 		if inTransition(i) {
-			waitingOn = append(waitingOn, i.ID)
+			ids = append(ids, i.ID)
 		}
 	}
-	if len(waitingOn) > 0 {
-		d.Summary += ", waiting on " + text.ByNumber(len(waitingOn), "instance ", "instances ") + text.List(waitingOn, 5)
-		return
-	}
-	d.Look("No instance is seen to hold it up. List them in Azure.", remedy.ListInstances(pool))
+	return ids
 }
 
 func inTransition(i *fleet.Instance) bool {

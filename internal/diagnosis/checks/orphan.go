@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -30,7 +29,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 		d = r.Add(code.MachineOrphaned, report.Warning, "Azure confirms that its VM is gone, but the machine remains").
 			Then(report.Heals, "CAPZ removes the machine when it next reconciles the pool.")
 		if pool == nil {
-			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.").Cause = r.machineFaults[i]
+			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.")
 		}
 	case lostAMPM(i):
 		d = r.Add(code.MachineOrphaned, report.Warning, "the Machine has no AzureMachinePoolMachine").
@@ -40,17 +39,14 @@ func checkOrphan(r *run, i *fleet.Instance) {
 		return
 	}
 	sawInstance(d.OnInstance(i), i)
-	if pool != nil && !r.awaitsReconcile(d, i.Cluster, pool) {
-		if d.Cause = cmp.Or(r.has(pool, code.ScaleSetMissing), r.blindWrite(pool)); d.Cause != nil {
-			d.Then(report.MayHeal, "CAPZ removes the machine once its write to the scale set has succeeded.")
-		}
+	if pool != nil && !awaitsReconcile(d, pool.Halts...) && (scaleSetMissing(pool) || r.writeHoldsTracking(pool)) {
+		d.Then(report.MayHeal, "CAPZ removes the machine once its write to the scale set has succeeded.").AwaitsWrite = true
 	}
 	switch {
-	case r.machineFaults[i] != nil || d.Severity == report.Info:
+	case machineFailed(i) || d.Severity == report.Info:
 	case i.Gone:
 		r.replace(d, i)
 	default:
 		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.ListInstances(pool))
 	}
-	r.explained[i] = true
 }

@@ -1,12 +1,14 @@
 package checks
 
 import (
+	"slices"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -22,21 +24,21 @@ const resumeRisk = "every pending change starts, rolls and the deletion of Faile
 // checkClusterPause speaks for what is in no pool; each pool gets a finding of its own.
 func checkClusterPause(r *run, c *fleet.Cluster) {
 	if c.Paused() && (len(c.Machines)+len(c.BareMachines)+len(c.InferredPools) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
-		r.pausedClusters[c] = r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
+		r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
 	}
 }
 
 func checkPoolPause(r *run, pool *fleet.Pool) {
 	switch amp := pool.Object; {
-	case pool.Cluster.Paused():
-		r.cause(pool, r.clusterPaused(pool.Cluster))
-	case amp.Annotated(state.AnnotationPaused):
-		r.cause(pool, r.Add(code.ReconcilePaused, report.Info, "the pool is paused")).
+	case slices.Contains(pool.Halts, capz.ClusterPaused):
+		r.clusterPaused(pool.Cluster).OnPool(pool)
+	case slices.Contains(pool.Halts, capz.ObjectPaused):
+		r.Add(code.ReconcilePaused, report.Info, "the pool is paused").OnPool(pool).
 			Saw(finding.Name(amp), "annotation "+state.AnnotationPaused, "present", time.Time{}).
 			Then(report.DoesNotHeal, "CAPZ neither writes the scale set nor adds or removes machines until the pause ends.").
 			Do("Resume when the reason for the pause is over.", remedy.ResumePool(r.fleet, pool), resumeRisk)
-	case pool.Unwatched != "":
-		r.cause(pool, r.Add(code.ReconcilePaused, report.Info, "CAPZ does not watch the pool: %s", pool.Unwatched)).
+	case slices.Contains(pool.Halts, capz.Unwatched):
+		r.Add(code.ReconcilePaused, report.Info, "CAPZ does not watch the pool: %s", pool.Unwatched).OnPool(pool).
 			Saw(finding.Name(&r.fleet.Install.Controllers[0].Object), "args", pool.Unwatched, time.Time{}).
 			Then(report.DoesNotHeal, "This controller never reconciles the pool.").
 			Advise("If no other controller is meant to own the pool, change the controller's flags or the pool's label.")

@@ -27,7 +27,6 @@ func checkProviderID(r *run, i *fleet.Instance) {
 	if recorded == "" {
 		return
 	}
-	r.explained[i] = true
 	r.Add(code.ProviderIDMismatch, report.Warning, "its Node's provider ID differs in letter case, so the two are not linked").OnInstance(i).
 		Saw(finding.Name(holder), "spec.providerID", recorded, time.Time{}).
 		Saw(finding.Name(&i.Node.Object), "spec.providerID", i.Node.Spec.ProviderID, i.Node.Metadata.CreationTimestamp).

@@ -9,37 +9,37 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// A cluster's failing request can explain those of its pools and machines, so it is judged before them.
-var (
-	clusterRequestCheck = check{codes: []string{code.RequestFailed}, cluster: checkClusterRequest}
-	requestCheck        = check{codes: []string{code.RequestFailed}, pool: checkPoolRequest, instance: checkInstanceRequest}
-)
+var requestCheck = check{
+	codes:   []string{code.RequestFailed},
+	cluster: checkClusterRequest, pool: checkPoolRequest, instance: checkInstanceRequest,
+}
 
 func checkClusterRequest(r *run, c *fleet.Cluster) {
 	if c.Infra == nil || c.Infra.Deleting() {
 		return
 	}
 	if condition := failedRequest(c.Infra.Status.Conditions); condition.Type != "" {
-		r.clusterFaults[c] = r.requestFailed(&c.Infra.Object, condition, c, nil, "").InCluster(c).On(&c.Infra.Object)
+		r.requestFailed(&c.Infra.Object, condition, c, r.clusterHalts(c), "").InCluster(c).On(&c.Infra.Object)
 	}
 }
 
 // checkPoolRequest covers what a pool needs besides its scale set, such as a role assignment.
 func checkPoolRequest(r *run, pool *fleet.Pool) {
 	condition := failedRequest(pool.Status().Conditions)
-	if condition.Type != "" && r.has(pool, code.ScaleSetFailed, code.PoolFrozen) == nil {
-		r.requestFailed(pool.Object, condition, pool.Cluster, pool, pool.Size()).OnPool(pool)
+	if condition.Type != "" {
+		r.requestFailed(pool.Object, condition, pool.Cluster, pool.Halts, pool.Size()).OnPool(pool)
 	}
 }
 
 func checkInstanceRequest(r *run, i *fleet.Instance) {
 	infra, status := i.Infra()
-	if infra == nil || r.explained[i] {
+	if infra == nil {
 		return
 	}
 	condition := failedRequest(status.Conditions)
@@ -51,17 +51,17 @@ func checkInstanceRequest(r *run, i *fleet.Instance) {
 	if i.AzureMachine != nil {
 		size = i.AzureMachine.Spec.VMSize
 	}
-	d := r.requestFailed(infra, condition, i.Cluster, i.Pool, size).OnInstance(i)
+	d := r.requestFailed(infra, condition, i.Cluster, i.Halts, size).OnInstance(i)
 	if i.Serving() && d.Severity == report.Error {
 		d.Severity = report.Warning
 	}
-	if d.AzureError != nil && d.AzureError.Class == finding.ClassBootstrap {
+	if d.ErrorClass() == finding.ClassBootstrap {
 		d.Then(report.DoesNotHeal, "CAPZ neither bootstraps the VM again nor replaces it.")
 		lookAt(d, i)
 	}
 }
 
-func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet.Cluster, pool *fleet.Pool, size string) *finding.Draft {
+func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet.Cluster, halts []capz.Halt, size string) *finding.Draft {
 	d := r.Add(code.RequestFailed, report.Error, "CAPZ's request to Azure fails")
 	sawCondition(d, o, condition)
 	d.AzureError = finding.ErrorInText(condition.Message)
@@ -76,22 +76,8 @@ func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet
 	if !r.adviseOnClass(d, class, request{c.Namespace, c.Account.Subscription, c.Location, size}) {
 		d.Then(report.MayHeal, "CAPZ tries again.").Look("Read the whole reply in the controller's log.", remedy.ControllerLog(r.fleet))
 	}
-	r.blameCluster(d, c)
-	if halt := r.halt(c, pool); halt != nil {
-		d.Then(report.DoesNotHeal, "CAPZ does not try again until %s.", haltPhrase(halt))
-	}
+	noRetry(d, halts)
 	return d
-}
-
-// blameCluster links a failure to the cluster's, where they share an identity or a rate limit.
-func (r *run) blameCluster(d *finding.Draft, c *fleet.Cluster) {
-	cause := r.clusterFaults[c]
-	if cause == nil || cause.AzureError == nil || d.AzureError == nil || cause.AzureError.Class != d.AzureError.Class {
-		return
-	}
-	if class := d.AzureError.Class; class == finding.ClassLogin || class == finding.ClassThrottling {
-		d.Cause = cause
-	}
 }
 
 const namespaceNotAllowed = "NamespaceNotAllowedByIdentity"

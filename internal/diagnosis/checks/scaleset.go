@@ -18,39 +18,51 @@ import (
 
 var scaleSetCheck = check{codes: []string{code.ScaleSetFailed}, pool: checkScaleSet, withoutAMP: true}
 
-func checkScaleSet(r *run, pool *fleet.Pool) {
-	op := pool.Operation()
-	holder, condition := failedWrite(pool)
-	writeFailed := op != nil && op.Failed()
-	setFailed := pool.ScaleSet != nil && strings.EqualFold(pool.ScaleSet.Properties.ProvisioningState, fleet.Failed)
+// setFault holds each sign that a scale set has failed.
+type setFault struct {
+	// inAzure is the scale set's own state. recorded is that state as CAPZ last saw it, where Azure was not read.
+	inAzure, recorded bool
+	// operation is its last write, by Azure. condition is that write, by CAPZ.
+	operation, condition bool
+}
+
+func (f setFault) any() bool { return f != setFault{} }
+
+func scaleSetFault(pool *fleet.Pool) setFault {
+	_, condition := failedWrite(pool)
 	// ScaleSetRunning stays false after a recovery until every replica is ready, so any other word comes first.
-	running := pool.Status().Conditions.Get("ScaleSetRunning")
-	recorded := pool.RecordedState()
-	recordedFailed := pool.ScaleSet == nil && !pool.Gone &&
-		(recorded == fleet.Failed || recorded == "" && running.Status == "False" && strings.HasSuffix(running.Reason, fleet.Failed))
-	if !writeFailed && !setFailed && !recordedFailed && condition.Type == "" {
+	running, recorded := pool.Status().Conditions.Get("ScaleSetRunning"), pool.RecordedState()
+	saysFailed := recorded == fleet.Failed || recorded == "" && running.Status == "False" && strings.HasSuffix(running.Reason, fleet.Failed)
+	return setFault{
+		inAzure:   pool.ScaleSet != nil && strings.EqualFold(pool.ScaleSet.Properties.ProvisioningState, fleet.Failed),
+		recorded:  pool.ScaleSet == nil && !pool.Gone && saysFailed,
+		operation: pool.Operation() != nil && pool.Operation().Failed(),
+		condition: condition.Type != "",
+	}
+}
+
+func checkScaleSet(r *run, pool *fleet.Pool) {
+	fault := scaleSetFault(pool)
+	if !fault.any() {
 		return
 	}
-	summary := "CAPZ's last request for the scale set failed"
-	if setFailed || recordedFailed {
-		summary = "the scale set is Failed"
+	d := r.Add(code.ScaleSetFailed, report.Error, "CAPZ's last request for the scale set failed").OnPool(pool)
+	if fault.inAzure || fault.recorded {
+		d.Summary = "the scale set is Failed"
 	}
-	d := r.cause(pool, r.Add(code.ScaleSetFailed, report.Error, "%s", summary))
-	switch {
-	case setFailed:
+	holder, condition := failedWrite(pool)
+	switch running := pool.Status().Conditions.Get("ScaleSetRunning"); {
+	case fault.inAzure:
 		d.Saw("scale set "+pool.ID.ScaleSet, "provisioningState", fleet.Failed, time.Time{})
-	case recordedFailed && recorded != "":
+	case fault.recorded && pool.RecordedState() != "":
 		d.Saw(finding.Name(pool.Object), "status.provisioningState", fleet.Failed, time.Time{})
-	case recordedFailed && running != condition:
+	case fault.recorded && running != condition:
 		sawCondition(d, pool.Object, running)
 	}
 	sawCondition(d, holder, condition)
-	if writeFailed {
+	if op := pool.Operation(); fault.operation {
 		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.EndTime)
 		d.AzureError = finding.Innermost(op.Azure.Error)
-		if ended := r.has(pool, code.OperationOpen); ended != nil && ended.Cause == nil {
-			ended.Cause = d
-		}
 	}
 	d.AzureError = cmp.Or(d.AzureError, finding.ErrorInText(condition.Message))
 	for _, i := range pool.Instances {
@@ -58,16 +70,11 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 			d.AzureError = finding.InstanceError(i)
 		}
 	}
-	class := nameClass(d, condition)
-	r.adviseOnScaleSet(d, pool, class)
-	r.blameCluster(d, pool.Cluster)
-	if r.Installed.Behaviour.TracksDuringOperation == release.No && (writeFailed || condition.Type != "") {
-		d.Next += fmt.Sprintf(" While the write fails, it neither creates nor deletes Machines%s.",
-			r.fixedIn(func(b release.Behaviour) bool { return b.TracksDuringOperation == release.Yes }))
+	r.adviseOnScaleSet(d, pool, nameClass(d, condition))
+	if r.Installed.Behaviour.TracksDuringOperation == release.No && (fault.operation || fault.condition) {
+		d.Next += fmt.Sprintf(" While the write fails, it neither creates nor deletes Machines%s.", r.trackingFixedIn())
 	}
-	if halt := r.halt(pool.Cluster, pool); halt != nil {
-		d.Then(report.DoesNotHeal, "CAPZ does not try again until %s.", haltPhrase(halt))
-	}
+	noRetry(d, pool.Halts)
 }
 
 // failedWrite returns the condition in which CAPZ reports a failed request for the scale set, or the zero one.

@@ -49,9 +49,9 @@ func checkStall(r *run, pool *fleet.Pool) {
 	case byDesign || r.skipsStale():
 		d.Severity = report.Info
 		d.Then(report.DoesNotHeal, "%s is on, so CAPZ leaves old instances by design.", release.SkipModelGate)
-	case r.awaitsReconcile(d, pool.Cluster, pool):
-	case r.has(pool, code.ScaleSetFailed) != nil:
-		d.Cause = r.has(pool, code.ScaleSetFailed)
+	case awaitsReconcile(d, pool.Halts...):
+	case scaleSetFault(pool).any():
+		d.AwaitsWrite = true
 		d.Then(report.DoesNotHeal, "The roll goes on once the scale set's write succeeds.")
 	case unready > 0:
 		d.Then(report.MayHeal, "The roll waits for %s to become ready.", text.Count(unready, "machine")).Advise("Fix or replace the unready machines first.")

@@ -12,10 +12,9 @@ import (
 var stoppedCheck = check{codes: []string{code.InstanceStopped}, instance: checkStopped}
 
 func checkStopped(r *run, i *fleet.Instance) {
-	if infra, _ := i.Infra(); infra == nil || r.explained[i] || !i.Stopped() && !i.Stopping() {
+	if infra, _ := i.Infra(); infra == nil || !i.Stopped() && !i.Stopping() {
 		return
 	}
-	r.explained[i] = true
 	_, status := i.Status("ProvisioningState/")
 	severity := report.Warning
 	// A power state has no time. The provisioning status dates it only while that is the stop itself.
@@ -26,9 +25,8 @@ func checkStopped(r *run, i *fleet.Instance) {
 	if i.Stopping() && !r.older(stopBegan, grace) || i.State() == fleet.Creating {
 		severity = report.Info
 	}
-	spot := i.Spot()
 	what := i.Power()
-	if spot {
+	if i.Spot() {
 		what += " (a Spot VM, probably evicted)"
 	}
 	d := r.Add(code.InstanceStopped, severity, "%s, and still counted by CAPZ", what).OnInstance(i)
@@ -40,7 +38,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 	}
 	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", remedy.StartVM(i), "low; Azure may lack the capacity")
 	r.replace(d, i)
-	if spot {
+	if i.Spot() {
 		d.Advise("Set spotVMOptions.evictionPolicy to Delete, so that evicted VMs are replaced.")
 	}
 }

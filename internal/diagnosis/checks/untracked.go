@@ -27,11 +27,10 @@ func checkUntracked(r *run, i *fleet.Instance) {
 	d := r.Add(code.InstanceUntracked, severity, "in Azure, but with no AzureMachinePoolMachine").OnInstance(i)
 	sawInstance(d, i)
 	d.Saw("AzureMachinePoolMachines of "+pool.Name, "spec.providerID", "none matches", time.Time{})
-	r.explained[i] = r.explained[i] || i.Serving()
-	if r.awaitsReconcile(d, i.Cluster, pool) {
+	if awaitsReconcile(d, pool.Halts...) {
 		return
 	}
-	if d.Cause = r.blindWrite(pool); d.Cause != nil {
+	if d.AwaitsWrite = r.writeHoldsTracking(pool); d.AwaitsWrite {
 		d.Then(report.DoesNotHeal, "CAPZ may not record it until the scale set's write succeeds.")
 		return
 	}

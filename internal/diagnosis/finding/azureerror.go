@@ -180,3 +180,11 @@ func InstanceError(i *fleet.Instance) *report.AzureError {
 	}
 	return own
 }
+
+// ErrorClass is the class of the finding's Azure error, or "" if it has none.
+func (d *Draft) ErrorClass() string {
+	if d.AzureError == nil {
+		return ""
+	}
+	return d.AzureError.Class
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -25,19 +26,33 @@ type Draft struct {
 	Variant string
 	// Cause is the draft that this one follows from.
 	Cause *Draft
+
+	// Subject is what the finding was placed on.
+	Subject Subject
+	// Halt is set where the finding would end if CAPZ reconciled, and this stops it.
+	Halt capz.Halt
+	// AwaitsWrite is set where the finding lasts until a write to the scale set has succeeded.
+	AwaitsWrite bool
+}
+
+// Subject is a place in the fleet. The parts below the finding's own level are nil.
+type Subject struct {
+	Cluster  *fleet.Cluster
+	Group    *fleet.Group
+	Instance *fleet.Instance
 }
 
 // List collects the drafts of one run.
 type List struct {
 	// Analysis is given to the drafts that are added from now on.
 	Analysis string
-	drafts   []*Draft
+	Drafts   []*Draft
 }
 
 // Add starts a finding about the whole management cluster.
 func (l *List) Add(code string, severity report.Severity, format string, args ...any) *Draft {
 	d := &Draft{Finding: report.Finding{Code: code, Severity: severity, Analysis: l.Analysis, Summary: fmt.Sprintf(format, args...)}}
-	l.drafts = append(l.drafts, d)
+	l.Drafts = append(l.Drafts, d)
 	return d
 }
 
@@ -51,19 +66,21 @@ func (d *Draft) On(o *state.Object) *Draft {
 
 // InCluster places the finding in a cluster.
 func (d *Draft) InCluster(c *fleet.Cluster) *Draft {
-	d.Namespace, d.Cluster = c.Namespace, c.Name
+	d.Namespace, d.Cluster, d.Subject.Cluster = c.Namespace, c.Name, c
 	return d
 }
 
 // OnPool places the finding on a pool.
 func (d *Draft) OnPool(pool *fleet.Pool) *Draft {
-	d.InCluster(pool.Cluster).Pool = pool.Name
+	d.InCluster(pool.Cluster)
+	d.Pool, d.Subject.Group = pool.Name, &pool.Group
 	return d.On(pool.Object)
 }
 
 // OnInstance places the finding on an instance, and on the nearest object that stands for it.
 func (d *Draft) OnInstance(i *fleet.Instance) *Draft {
-	d.InCluster(i.Cluster).Instance = i.ID
+	d.InCluster(i.Cluster)
+	d.Instance, d.Subject.Group, d.Subject.Instance = i.ID, i.Group, i
 	if i.Pool != nil {
 		d.OnPool(i.Pool)
 	}
@@ -123,9 +140,9 @@ func (d *Draft) id() string {
 // Finish gives the drafts their IDs, links and ages, in a stable order. Of two
 // drafts about the same thing the first stays, unless only the second is planned.
 func (l *List) Finish(now time.Time) []report.Finding {
-	findings := make([]report.Finding, 0, len(l.drafts))
+	findings := make([]report.Finding, 0, len(l.Drafts))
 	at := map[string]int{}
-	for _, d := range l.drafts {
+	for _, d := range l.Drafts {
 		f := d.Finding
 		if f.ID = d.id(); d.Cause != nil {
 			f.CausedBy = d.Cause.id()
