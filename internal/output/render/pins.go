@@ -21,7 +21,7 @@ func PinFile(pool report.Pool) (name string, content []byte, err error) {
 	}{"infrastructure.cluster.x-k8s.io/v1beta1", "AzureMachinePool", metadata{pool.Name, pool.Namespace}}
 
 	var file bytes.Buffer
-	file.WriteString("# Keeps the image that the pool runs today.\n# " + pinWarning + "\n")
+	file.WriteString("# Keeps the image that the pool runs today.\n# " + report.PinWarning + "\n")
 	err = errors.Join(Data(&file, head, YAML), Data(&file, pool.Plan.Pin, YAML))
 	// No valid name has an underscore, so two pools never share a file.
 	return url.PathEscape(pool.Namespace) + "_" + url.PathEscape(pool.Name) + ".yaml", file.Bytes(), err
