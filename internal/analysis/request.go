@@ -11,7 +11,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Request says what to analyse, and how.
@@ -45,6 +44,8 @@ type Plan struct {
 	// Gates is nil where none were given.
 	Gates  map[string]bool
 	CoreTo string
+	// Flags holds the flags that the user set, by long name, for printed commands to repeat.
+	Flags map[string][]string
 	planning.Change
 }
 
@@ -88,14 +89,16 @@ func ValidateAssume(catalogue release.Catalogue, assume string) error {
 	return nil
 }
 
-// RunSealed is Run for the public packages, which hold their State sealed and make no reads.
-func RunSealed(sealed *state.Sealed, request Request) (*report.Report, error) {
-	if sealed.Open() == nil {
-		return nil, errors.New("the snapshot is empty; get one from snapshot.Load")
-	}
-	r, _, err := Run(sealed.Open(), request)
-	if err != nil {
+// Sealed hides a Request behind the public query type, which converts to it.
+type Sealed struct{ request Request }
+
+// Seal checks a request, and wraps it.
+func Seal(request Request) (*Sealed, error) {
+	if err := request.Validate(); err != nil {
 		return nil, err
 	}
-	return r, nil
+	return &Sealed{request}, nil
 }
+
+// Open returns the wrapped Request.
+func (s *Sealed) Open() Request { return s.request }

@@ -15,7 +15,9 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/source/azure"
 	"github.com/capz-doctor/capz-doctor/internal/source/files"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/inspect"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 // sourceFlags say where the state comes from.
@@ -56,6 +58,7 @@ func (s *sourceFlags) register(a *app, cmd *cobra.Command) {
 	flags.StringVar(&s.maxSize, "max-input-size", "512MiB", "refuse a file over this `SIZE`, also after gunzip")
 	flags.DurationVar(&s.timeout, "timeout", 10*time.Minute, "stop reading after this long, and report the rest as gaps (0: never)")
 	flags.BoolVarP(&s.verbose, "verbose", "v", false, "log each request, redacted")
+	s.source.Kube.BindFlags(flags)
 	complete(cmd, "azure-auth", azure.AuthModes()...)
 	complete(cmd, "from", a.versions()...)
 	complete(cmd, "assume-release", a.versions()...)
@@ -101,33 +104,56 @@ func (s *sourceFlags) parse(a *app) error {
 	return oneOf("--azure-auth", source.Azure.Auth, azure.AuthModes()...)
 }
 
-// bound applies --timeout.
-func (s *sourceFlags) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeout applies --timeout.
+func (s *sourceFlags) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.timeout == 0 {
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, s.timeout)
 }
 
-func (s *sourceFlags) request(a *app, command string) analysis.Request {
-	return analysis.Request{Command: command, Catalogue: a.catalogue, Scope: s.scope, From: s.from, Assume: s.assume, RequireAzure: s.requireAzure}
+// load reads the files that a flag names, under the same limits as -f.
+func (s *sourceFlags) load(ctx context.Context, flag string, paths ...string) (*snapshot.Snapshot, error) {
+	loaded, err := snapshot.Load(ctx, paths, snapshot.Options{
+		Stdin: s.source.Files.Stdin, MaxInputSize: s.source.Files.MaxSize, Manifests: flag == "--with",
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return loaded, nil
 }
 
-// collect reads and analyses, with a log or a progress line on standard error.
-func (s *sourceFlags) collect(ctx context.Context, a *app, request analysis.Request) (*state.State, *report.Report, error) {
+func (s *sourceFlags) inspectQuery(name string, stuckAfter time.Duration) (*snapshot.Query, error) {
+	return inspect.Options{
+		Name: name, StuckAfter: stuckAfter,
+		Namespace: s.scope.Namespace, ClusterName: s.scope.Cluster, Selector: s.scope.Selector,
+		From: s.from, AssumeRelease: s.assume, RequireAzure: s.requireAzure,
+	}.Query()
+}
+
+// answer reads what a query needs, and runs it. A log or a progress line goes to standard error.
+func (s *sourceFlags) answer(ctx context.Context, a *app, command string, query *snapshot.Query) (*state.State, *report.Report, error) {
 	from := s.source
-	from.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
 	switch {
 	case s.verbose:
-		log := func(line string) { a.tell("%s", line) }
-		from.Kube.Log, from.Azure.Log = log, log
+		from.Log = func(line string) { a.tell("%s", line) }
 	case from.Live() && isTerminal(a.Stderr) && a.Getenv("TERM") != "dumb":
 		const clearLine = "\r\x1b[K"
-		progress := func(what string) func(done, total int) {
-			return func(done, total int) { fmt.Fprintf(a.Stderr, "%sReading %s: %d of %d", clearLine, what, done, total) }
+		from.Progress = func(what string, done, total int) {
+			fmt.Fprintf(a.Stderr, "%sReading %s: %d of %d", clearLine, what, done, total)
 		}
-		from.Kube.Progress, from.Azure.Progress = progress("Kubernetes"), progress("Azure")
 		defer fmt.Fprint(a.Stderr, clearLine)
 	}
-	return source.Run(ctx, from, request)
+	request := (*analysis.Sealed)(query).Open()
+	request.Command = command
+	st, err := source.Read(ctx, from, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := query.Run((*snapshot.Snapshot)(state.Seal(st)))
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Command = command
+	return st, r, nil
 }

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 func (a *app) inspect() *cobra.Command {
@@ -19,11 +20,11 @@ NAME is a cluster, pool, machine or node; with it, every instance is shown.`,
   capz-doctor inspect -f saved/ -o json`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	var options analysis.Inspect
-	registerStuckAfter(cmd, &options)
-	command := &reporting{prepare: func(_ context.Context, request *analysis.Request) error {
-		options.Name, request.Inspect = cmd.Flags().Arg(0), &options
-		return nil
-	}}
+	var stuckAfter time.Duration
+	registerStuckAfter(cmd, &stuckAfter)
+	command := &reporting{}
+	command.query = func(context.Context) (*snapshot.Query, error) {
+		return command.inspectQuery(cmd.Flags().Arg(0), stuckAfter)
+	}
 	return command.attach(a, cmd, "never")
 }

@@ -2,17 +2,16 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
 	"github.com/capz-doctor/capz-doctor/internal/output/render"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 func (a *app) planUpgrade() *cobra.Command {
@@ -26,16 +25,13 @@ a Kubernetes version, proposed manifests (--with), or any mix of them.`,
   capz-doctor plan-upgrade --with manifests/`,
 		Args: cobra.NoArgs,
 	}
-	var plan planFlags
+	var flags planFlags
 	var pinFolder string
-	plan.register(a, cmd)
+	flags.register(a, cmd)
 	cmd.Flags().StringVar(&pinFolder, "write-pins", "", "write each pin as a patch for kubectl and kustomize into `DIR`")
 	command := &reporting{}
-	command.prepare = func(ctx context.Context, request *analysis.Request) (err error) {
-		if request.Plan, err = plan.load(ctx, cmd, command.source); err == nil && request.Plan == nil {
-			return errors.New("nothing to plan; give --to vX.Y.Z, --kubernetes-version or --with")
-		}
-		return err
+	command.query = func(ctx context.Context) (*snapshot.Query, error) {
+		return flags.query(ctx, cmd, &command.sourceFlags)
 	}
 	command.finish = func(r *report.Report) error {
 		if pinFolder == "" {

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/pkg/plan"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 func (a *app) preflight() *cobra.Command {
@@ -19,15 +20,12 @@ With nothing to plan it is a health gate. Its last line says why it passed or fa
   capz-doctor preflight --with manifests/ --fail-scope plan -o github`,
 		Args: cobra.NoArgs,
 	}
-	var plan planFlags
-	var inspect analysis.Inspect
-	plan.register(a, cmd)
-	registerStuckAfter(cmd, &inspect)
+	flags := planFlags{options: plan.Options{Inspect: true}}
+	flags.register(a, cmd)
+	registerStuckAfter(cmd, &flags.options.StuckAfter)
 	command := &reporting{}
-	command.prepare = func(ctx context.Context, request *analysis.Request) (err error) {
-		request.Inspect = &inspect
-		request.Plan, err = plan.load(ctx, cmd, command.source)
-		return err
+	command.query = func(ctx context.Context) (*snapshot.Query, error) {
+		return flags.query(ctx, cmd, &command.sourceFlags)
 	}
 	return command.attach(a, cmd, string(report.Error))
 }

@@ -3,20 +3,19 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 // reporting is what inspect, plan-upgrade, preflight and verify have in common.
 type reporting struct {
 	sourceFlags
 	outputFlags
-	// prepare adds the command's analyses to the request.
-	prepare func(ctx context.Context, request *analysis.Request) error
+	// query turns the command's flags into the options of a public package.
+	query func(ctx context.Context) (*snapshot.Query, error)
 	// finish, if set, sees the report before it is written.
 	finish func(*report.Report) error
 }
@@ -25,31 +24,32 @@ type reporting struct {
 func (c *reporting) attach(a *app, cmd *cobra.Command, failOn string) *cobra.Command {
 	c.outputFlags.register(cmd, failOn)
 	c.sourceFlags.register(a, cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := c.sourceFlags.parse(a); err != nil {
-			return err
-		}
-		// Waivers expire by the calendar, and not by the age of a saved file.
-		if err := c.outputFlags.parse(cmp.Or(c.source.Now, c.source.Clock)); err != nil {
-			return err
-		}
-		ctx, cancel := c.bound(cmd.Context())
-		defer cancel()
-		request := c.request(a, cmd.Name())
-		if err := c.prepare(ctx, &request); err != nil {
-			return err
-		}
-		if request.Inspect != nil && request.Inspect.StuckAfter <= 0 {
-			return errors.New("--stuck-after must be positive, such as 30m")
-		}
-		_, r, err := c.collect(ctx, a, request)
-		if err == nil && c.finish != nil {
-			err = c.finish(r)
-		}
-		if err != nil {
-			return err
-		}
-		return c.emit(a, r)
-	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return c.run(a, cmd) }
 	return cmd
+}
+
+func (c *reporting) run(a *app, cmd *cobra.Command) error {
+	if err := c.sourceFlags.parse(a); err != nil {
+		return err
+	}
+	// Waivers expire by the calendar, and not by the age of a saved file.
+	if err := c.outputFlags.parse(cmp.Or(c.source.Now, c.source.Clock)); err != nil {
+		return err
+	}
+	ctx, cancel := c.withTimeout(cmd.Context())
+	defer cancel()
+	query, err := c.query(ctx)
+	if err != nil {
+		return err
+	}
+	_, r, err := c.answer(ctx, a, cmd.Name(), query)
+	if err != nil {
+		return err
+	}
+	if c.finish != nil {
+		if err := c.finish(r); err != nil {
+			return err
+		}
+	}
+	return c.emit(a, r)
 }

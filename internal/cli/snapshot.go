@@ -46,18 +46,20 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err := cmp.Or(o.parse(a), o.output.parse(a.Now())); err != nil {
 		return err
 	}
-	ctx, cancel := o.bound(cmd.Context())
+	ctx, cancel := o.withTimeout(cmd.Context())
 	defer cancel()
-	request := o.request(a, cmd.Name())
-	request.Inspect = &analysis.Inspect{}
-	if request.Plan, err = o.plan.load(ctx, cmd, o.source); err != nil {
-		return err
-	}
-	st, r, err := o.collect(ctx, a, request)
+	// An inspection's look-ups are saved too, so that the snapshot serves every command.
+	o.plan.options.Inspect = true
+	query, err := o.plan.query(ctx, cmd, &o.sourceFlags)
 	if err != nil {
 		return err
 	}
-	st.Scope, st.Prediction = st.Scope.Within(request.Scope), analysis.Prediction(r)
+	observed, r, err := o.answer(ctx, a, cmd.Name(), query)
+	if err != nil {
+		return err
+	}
+	st := new(*observed)
+	st.Scope, st.Prediction = st.Scope.Within(o.scope), analysis.Prediction(r)
 	if o.file == "-" {
 		err = stored.Encode(a.Stdout, st)
 	} else {

@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/source/files"
+	"github.com/capz-doctor/capz-doctor/pkg/plan"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 func (a *app) verify() *cobra.Command {
@@ -25,15 +24,19 @@ It keeps to the snapshot's scope unless given another.`,
 	var before string
 	cmd.Flags().StringVar(&before, "before", "", "the `SNAPSHOT` taken before the change")
 	command := &reporting{}
-	command.prepare = func(ctx context.Context, request *analysis.Request) (err error) {
+	command.query = func(ctx context.Context) (*snapshot.Query, error) {
 		if before == "" {
-			return errors.New("--before is required; make one ahead of the change with capz-doctor snapshot --output-file FILE")
+			return nil, errors.New("--before is required; make one ahead of the change with capz-doctor snapshot --output-file FILE")
 		}
-		if request.Before, err = files.Load(ctx, []string{before}, command.source.Files); err != nil {
-			return fmt.Errorf("--before: %w", err)
+		earlier, err := command.load(ctx, "--before", before)
+		if err != nil {
+			return nil, err
 		}
-		request.Scope = request.Before.Scope.Within(request.Scope)
-		return nil
+		return plan.VerifyOptions{
+			Before:    earlier,
+			Namespace: command.scope.Namespace, ClusterName: command.scope.Cluster, Selector: command.scope.Selector,
+			From: command.from, AssumeRelease: command.assume, RequireAzure: command.requireAzure,
+		}.Query()
 	}
 	return command.attach(a, cmd, string(report.Error))
 }

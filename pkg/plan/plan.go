@@ -3,11 +3,14 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/rules/sourcetree"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
@@ -17,7 +20,10 @@ import (
 type Options struct {
 	To, From, CoreTo string
 	AssumeRelease    string
-	// FeatureGates are the target's. With nil, the worse of the installed gates and the target's defaults is reported.
+	// CAPZSource is the folder of a CAPZ source tree that gives the target's behaviour.
+	CAPZSource string
+	// FeatureGates are the target's. With nil, the worse of the installed gates
+	// and the target's defaults is reported.
 	FeatureGates map[string]bool
 
 	KubernetesVersion string
@@ -26,25 +32,51 @@ type Options struct {
 
 	Namespace, ClusterName, Selector string
 	RequireAzure                     bool
+
+	// Inspect adds what is wrong today to the same report, as preflight does.
+	Inspect    bool
+	StuckAfter time.Duration
+
+	// Flags holds command-line flags by their long names, for the runbook's commands to repeat.
+	Flags map[string][]string
 }
 
 // Run plans on a snapshot. A report with gaps is incomplete.
 func Run(observed *snapshot.Snapshot, options Options) (*report.Report, error) {
-	return analysis.RunSealed((*state.Sealed)(observed), analysis.Request{
-		Command: "plan-upgrade", Catalogue: release.Embedded(), From: options.From, Assume: options.AssumeRelease, RequireAzure: options.RequireAzure,
-		Scope: state.Scope{Namespace: options.Namespace, Cluster: options.ClusterName, Selector: options.Selector},
-		Plan: &analysis.Plan{
-			To: options.To, CoreTo: options.CoreTo, Gates: options.FeatureGates,
-			Change: planning.Change{Manifests: (*state.Sealed)(options.With).Open(), KubernetesVersion: options.KubernetesVersion},
-		},
-	})
+	query, err := options.Query()
+	if err != nil {
+		return nil, err
+	}
+	return query.Run(observed)
 }
 
-// Verify compares the fleet now with a snapshot that the snapshot command stored, and with its prediction.
-func Verify(before, now *snapshot.Snapshot) (*report.Report, error) {
-	earlier := (*state.Sealed)(before).Open()
-	if earlier == nil {
-		return nil, errors.New("the earlier snapshot is empty; get one from snapshot.Load")
+// Query checks the options and reads the source tree, for a caller that has no
+// snapshot yet or has several.
+func (o Options) Query() (*snapshot.Query, error) {
+	plan := &analysis.Plan{To: o.To, CoreTo: o.CoreTo, Gates: o.FeatureGates, Flags: o.Flags}
+	plan.Manifests = (*state.Sealed)(o.With).Open()
+	if o.KubernetesVersion != "" {
+		plan.KubernetesVersion = "v" + strings.TrimPrefix(o.KubernetesVersion, "v")
 	}
-	return analysis.RunSealed((*state.Sealed)(now), analysis.Request{Command: "verify", Catalogue: release.Embedded(), Scope: earlier.Scope, Before: earlier})
+	if o.CAPZSource != "" {
+		target, err := sourcetree.ReadDir(o.CAPZSource, cmp.Or(o.To, analysis.SourceName))
+		if err != nil {
+			return nil, fmt.Errorf("--capz-source: %w", err)
+		}
+		plan.Source = &target
+	}
+	request := analysis.Request{
+		Command:      report.CommandPlan,
+		Catalogue:    release.Embedded(),
+		Scope:        state.Scope{Namespace: o.Namespace, Cluster: o.ClusterName, Selector: o.Selector},
+		From:         o.From,
+		Assume:       o.AssumeRelease,
+		RequireAzure: o.RequireAzure,
+		Plan:         plan,
+	}
+	if o.Inspect {
+		request.Command, request.Inspect = report.CommandPreflight, &analysis.Inspect{StuckAfter: o.StuckAfter}
+	}
+	sealed, err := analysis.Seal(request)
+	return (*snapshot.Query)(sealed), err
 }

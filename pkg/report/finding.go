@@ -55,6 +55,8 @@ type Finding struct {
 	Analysis string `json:"analysis"`
 	// Planned is true when the upgrade or the proposed change causes the finding.
 	Planned bool `json:"planned,omitempty"`
+	// Routine is true of a finding that most fleets have all the time. Only full listings show it.
+	Routine bool `json:"routine,omitempty"`
 
 	Namespace string `json:"namespace,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`

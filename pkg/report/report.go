@@ -10,6 +10,14 @@ const (
 	Kind       = "Report"
 )
 
+// The values of Report.Command.
+const (
+	CommandInspect   = "inspect"
+	CommandPlan      = "plan-upgrade"
+	CommandPreflight = "preflight"
+	CommandVerify    = "verify"
+)
+
 // Report is the answer of one run. Its order is stable, and a count that is
 // not known is left out.
 type Report struct {
@@ -18,6 +26,7 @@ type Report struct {
 	// Command is inspect, plan-upgrade, preflight or verify.
 	Command    string    `json:"command"`
 	ObservedAt time.Time `json:"observedAt"`
+	Summary    Summary   `json:"summary"`
 	Input      Input     `json:"input"`
 	Provider   Provider  `json:"provider"`
 	// Focus is the NAME that inspect was given.
@@ -96,7 +105,9 @@ type Pool struct {
 	// Usable counts the nodes that are Ready, running and open to pods.
 	Usable *int `json:"usable,omitempty"`
 	// Ready is the AzureMachinePool's own claim.
-	Ready        bool          `json:"ready"`
+	Ready bool `json:"ready"`
+	// Health is set by an inspection.
+	Health       Health        `json:"health,omitempty"`
 	Instances    []Instance    `json:"instances"`
 	Plan         *Plan         `json:"plan,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`

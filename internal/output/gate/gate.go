@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/capz-doctor/capz-doctor/internal/output/summary"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -32,9 +33,10 @@ type Policy struct {
 	Today time.Time
 }
 
-// Apply waives findings, and sets the report's Result.
+// Apply waives findings, works out the summary again, and sets the report's Result.
 func Apply(r *report.Report, policy Policy) {
 	waive(r, policy.Waivers, policy.Today)
+	summary.Fill(r)
 	result := &report.Result{GapsAllowed: policy.AllowGaps}
 	r.Result = result
 

@@ -35,7 +35,7 @@ func writeGitHub(w io.Writer, r *report.Report) error {
 		if slices.Contains(r.Result.GapsAllowed, gaps[0].Kind) {
 			level = "warning"
 		}
-		annotate(level, "gap", report.Source{}, gapLine(gaps, few), plainCommand(gaps[0].Fix))
+		annotate(level, "gap", report.Source{}, gapLine(gaps, few), gaps[0].Fix)
 	}
 	findings := allShown(r)
 	failing := failingIDs(r)

@@ -191,22 +191,3 @@ func TestPrintedCommandsKeepTheirArguments(t *testing.T) {
 		}
 	}
 }
-
-// Folding a patch adds white space between JSON's tokens, and nothing else.
-func TestFoldedPatchIsTheSameJSON(t *testing.T) {
-	for _, text := range append([]string{"plain", ",{" + strings.Repeat("a,", 60), ":{" + strings.Repeat("b", 90)}, hostileTexts...) {
-		patch, err := json.Marshal(report.Pin{Image: report.ImageSpec{Marketplace: &report.MarketplaceImage{Publisher: text, Offer: text, SKU: text, Version: text}}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		printed := printedForms(remedy.New("show", "--type", "merge", "-p", string(patch)).String())["table"]
-		if text == "plain" && strings.Count(printed, "\n") < 3 {
-			t.Errorf("the patch was not folded:\n%s", printed)
-		}
-		var compact bytes.Buffer
-		got := argumentsOf(t, printed)
-		if len(got) != 4 || json.Compact(&compact, []byte(got[3])) != nil || compact.String() != string(patch) {
-			t.Errorf("got %q from:\n%s", got, printed)
-		}
-	}
-}

@@ -74,7 +74,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	}
 	for _, gap := range r.Gaps {
 		c := junitCase{Class: "gaps", Name: Plain(gapSubject(gap))}
-		message := &junitMessage{Message: Plain(gap.Why), Text: plainCommand(gap.Fix)}
+		message := &junitMessage{Message: Plain(gap.Why), Text: Plain(gap.Fix)}
 		troubled[join(gap.Namespace, gap.Cluster, gap.Pool)] = true
 		if slices.Contains(r.Result.GapsAllowed, gap.Kind) {
 			c.Skipped = message
@@ -113,6 +113,11 @@ func failingIDs(r *report.Report) map[string]bool {
 // preamble is what every format says besides its findings and gaps.
 func preamble(r *report.Report) []string {
 	lines := slices.Concat(headlines(r), []string{provenance(r)}, r.Notes)
+	for _, pool := range r.Pools {
+		if pool.Health == report.Short {
+			lines = append(lines, fmt.Sprintf("SHORT %s: %d of %d nodes usable", poolPath(pool), *pool.Usable, *pool.Desired))
+		}
+	}
 	if len(r.Unchecked) > 0 {
 		lines = append(lines, "Not checked: "+strings.Join(r.Unchecked, "; ")+".")
 	}
@@ -127,7 +132,7 @@ func findingText(f report.Finding) []string {
 	}
 	lines = append(lines, nextOf(f))
 	for _, s := range f.Remedy {
-		lines = append(lines, withRisk(s.Step, s.Risk), plainCommand(s.Command))
+		lines = append(lines, withRisk(s.Step, s.Risk), s.Command)
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }

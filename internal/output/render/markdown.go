@@ -55,7 +55,7 @@ func (p *page) code(commands ...string) {
 	}
 	fence, lines := "```", make([]string, len(commands))
 	for i, command := range commands {
-		lines[i] = plainCommand(command)
+		lines[i] = Plain(command)
 		for _, run := range backticks.FindAllString(command, -1) {
 			fence = max(fence, run+"`")
 		}
@@ -89,8 +89,8 @@ func (p *page) more(total int) {
 func writeMarkdown(w io.Writer, r *report.Report) error {
 	p := &page{report: r}
 	title := "capz-doctor " + r.Command
-	if plans(r) {
-		title += ": " + change(r)
+	if r.Plans() {
+		title += ": " + r.Summary.Planned
 	}
 	p.heading(1, title)
 	for _, headline := range headlines(r) {
@@ -98,13 +98,13 @@ func writeMarkdown(w io.Writer, r *report.Report) error {
 	}
 	p.paragraph(provenance(r))
 	p.list(r.Notes)
-	if plans(r) {
+	if r.Plans() {
 		p.runbook()
 	}
-	if inspects(r) {
+	if r.Inspects() {
 		p.inspection()
 	}
-	if verifies(r) {
+	if r.Verifies() {
 		p.verification()
 	}
 	if remarks := shown(r, false, report.AnalysisWaivers); len(remarks) > 0 {
@@ -196,8 +196,10 @@ func (p *page) inspection() {
 	var quiet, unsure []string
 	for _, s := range sectionsOf(p.report, false) {
 		switch {
-		case len(s.findings) == 0 && s.partlyRead(p.report):
+		case len(s.findings) == 0 && s.health() == report.Unsure:
 			unsure = append(unsure, s.title)
+		case len(s.findings) == 0 && s.health() == report.Short:
+			p.labelled("SHORT", s.heading()+", with no fault found")
 		case len(s.findings) == 0:
 			quiet = append(quiet, s.title)
 		default:

@@ -65,17 +65,12 @@ func Plain(text string) string {
 		}
 		text = plain.String()
 	}
-	return breakPipelineCommands(text, `\`)
-}
-
-// breakPipelineCommands puts a wedge between the two marks that start each pipeline command.
-func breakPipelineCommands(text, wedge string) string {
 	if !strings.Contains(text, "::") && !strings.Contains(text, "##") {
 		return text
 	}
 	return pipelineCommand.ReplaceAllStringFunc(text, func(m string) string {
 		at := strings.IndexAny(m, ":#") + 1
-		return m[:at] + wedge + m[at:]
+		return m[:at] + `\` + m[at:]
 	})
 }
 

@@ -60,6 +60,8 @@ func rendered(t *testing.T, r *report.Report, format string) string {
 	return out.String()
 }
 
+var commandLine = regexp.MustCompile(`^ +(\w+=\S+ )*(kubectl|az|clusterctl|capz-doctor|git) `)
+
 func TestTablesFit100Columns(t *testing.T) {
 	reports := map[string]*report.Report{"demo": sample(t), "verify": verification(t)}
 	for name := range testfleet.Expectations(t) {
@@ -73,8 +75,8 @@ func TestTablesFit100Columns(t *testing.T) {
 	}
 	for name, r := range reports {
 		for line := range strings.Lines(rendered(t, r, Table)) {
-			// A path or an ID is never broken, so that it can be copied.
-			if width := utf8.RuneCountInString(line) - 1; width > columns && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
+			// A command, a path or an ID is never broken, so that it can be copied.
+			if width := utf8.RuneCountInString(line) - 1; width > columns && !commandLine.MatchString(line) && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
 				t.Errorf("%s: %d columns: %s", name, width, line)
 			}
 		}

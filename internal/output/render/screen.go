@@ -56,6 +56,11 @@ func (s *screen) say(colour, label, text string) {
 	}
 }
 
+// command writes a command on one line, however long, so that it can be copied.
+func (s *screen) command(indent int, command string) {
+	s.WriteString(strings.Repeat(" ", indent) + s.paint(cyan, Plain(command)) + "\n")
+}
+
 // wrap fills lines with words. A word that is too long gets a line of its own.
 func wrap(fields []string, first, rest int) []string {
 	lines, width := []string{""}, first

@@ -29,13 +29,13 @@ func writeTable(w io.Writer, r *report.Report, wide, colour bool) error {
 	for _, note := range r.Notes {
 		v.say(yellow, "Note: ", note)
 	}
-	if plans(r) {
+	if r.Plans() {
 		v.plan()
 	}
-	if inspects(r) {
+	if r.Inspects() {
 		v.inspection()
 	}
-	if verifies(r) {
+	if r.Verifies() {
 		v.verification()
 	}
 	v.fleetWide(shown(r, wide, report.AnalysisWaivers))

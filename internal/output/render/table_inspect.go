@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -70,17 +69,11 @@ func (s *section) heading() string {
 	}
 }
 
-// short reports whether a pool is known to have fewer usable nodes than it asks for.
-func (s *section) short() bool {
-	return s.pool != nil && s.pool.Usable != nil && s.pool.Desired != nil && *s.pool.Usable < *s.pool.Desired
-}
-
-// partlyRead reports whether a failed or missing read may bear on the section.
-func (s *section) partlyRead(r *report.Report) bool {
-	return s.pool != nil && unseen(*s.pool) || slices.ContainsFunc(r.Gaps, func(g report.Gap) bool {
-		place := join(g.Namespace, g.Cluster, g.Pool)
-		return g.Kind == report.GapRead && (place == "" || place == s.title || g.Pool == "" && strings.HasPrefix(s.title, place+"/"))
-	})
+func (s *section) health() report.Health {
+	if s.pool == nil {
+		return report.Healthy
+	}
+	return s.pool.Health
 }
 
 func (v *tableView) inspection() {
@@ -96,12 +89,12 @@ func (v *tableView) inspection() {
 		case len(s.findings) > 0:
 			v.gap()
 			v.badge(s.findings, s.heading())
-		case s.short() && !s.partlyRead(v.report):
+		case s.health() == report.Short:
 			v.say(yellow, "SHORT  ", s.heading()+", with no fault found")
 		case quiet >= manyPools && !everyInstance:
 			quiet++
 			continue
-		case s.partlyRead(v.report):
+		case s.health() == report.Unsure:
 			quiet++
 			v.say(yellow, "UNSURE ", s.heading()+", but not all was read")
 		default:

@@ -60,9 +60,9 @@ func (v *tableView) plan() {
 	// The path is shown by itself, with more than its finding's steps say.
 	findings := shown(r, v.wide, report.AnalysisPlan)
 	for i, f := range findings {
-		if f.Code == "upgrade-skips-minor" {
-			findings[i].Remedy = nil
-		}
+		findings[i].Remedy = slices.DeleteFunc(slices.Clone(f.Remedy), func(s report.Step) bool {
+			return len(r.Path) > 1 && slices.ContainsFunc(r.Path, func(hop report.Hop) bool { return hop.Command == s.Command })
+		})
 	}
 	v.fleetWide(findings)
 	v.path()

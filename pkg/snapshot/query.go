@@ -1,0 +1,29 @@
+package snapshot
+
+import (
+	"errors"
+
+	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/internal/output/summary"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Query is the Options of package inspect or plan, checked and ready to run on
+// any number of snapshots. It is opaque, and safe for concurrent use.
+type Query analysis.Sealed
+
+// Run answers the query. A report with gaps is incomplete: check them before
+// you trust an absence of findings.
+func (q *Query) Run(observed *Snapshot) (*report.Report, error) {
+	st := (*state.Sealed)(observed).Open()
+	if st == nil {
+		return nil, errors.New("the snapshot is empty; get one from snapshot.Load")
+	}
+	r, _, err := analysis.Run(st, (*analysis.Sealed)(q).Open())
+	if err != nil {
+		return nil, err
+	}
+	summary.Fill(r)
+	return r, nil
+}
