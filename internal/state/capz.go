@@ -12,6 +12,38 @@ type InfraStatus struct {
 	Ready      bool       `json:"ready,omitempty"`
 	Conditions Conditions `json:"conditions,omitempty"`
 	Futures    []Future   `json:"longRunningOperationStates,omitempty"`
+
+	// These are set on an AzureManagedControlPlane only.
+	Initialized        bool   `json:"initialized,omitempty"`
+	Version            string `json:"version,omitempty"`
+	AutoUpgradeVersion string `json:"autoUpgradeVersion,omitempty"`
+	// FailureDomains is set on an AzureCluster only. Its keys are the zones.
+	FailureDomains map[string]FailureDomain `json:"failureDomains,omitempty"`
+}
+
+// FailureDomain is a zone that a cluster's machines may use.
+type FailureDomain struct {
+	ControlPlane bool `json:"controlPlane,omitempty"`
+}
+
+// Network is the part of an AzureCluster's network that known faults depend on.
+type Network struct {
+	APIServerLB struct {
+		Type string `json:"type,omitempty"`
+	} `json:"apiServerLB,omitzero"`
+	Subnets []Subnet `json:"subnets,omitempty"`
+}
+
+// Subnet is a subnet of an AzureCluster.
+type Subnet struct {
+	Name       string `json:"name,omitempty"`
+	Role       string `json:"role,omitempty"`
+	NatGateway struct {
+		Name string `json:"name,omitempty"`
+		IP   struct {
+			Name string `json:"name,omitempty"`
+		} `json:"ip,omitzero"`
+	} `json:"natGateway,omitzero"`
 }
 
 // AzureCluster is an AzureCluster or an AzureManagedControlPlane: either says
@@ -24,8 +56,11 @@ type AzureCluster struct {
 		AzureEnvironment string            `json:"azureEnvironment,omitempty"`
 		IdentityRef      Ref               `json:"identityRef,omitzero"`
 		AdditionalTags   map[string]string `json:"additionalTags,omitempty"`
-		// ResourceGroup is AzureCluster's; the two names below are AzureManagedControlPlane's.
-		ResourceGroup         string `json:"resourceGroup,omitempty"`
+		// These are AzureCluster's.
+		ResourceGroup string  `json:"resourceGroup,omitempty"`
+		NetworkSpec   Network `json:"networkSpec,omitzero"`
+		// These are AzureManagedControlPlane's.
+		Version               string `json:"version,omitempty"`
 		ResourceGroupName     string `json:"resourceGroupName,omitempty"`
 		NodeResourceGroupName string `json:"nodeResourceGroupName,omitempty"`
 	} `json:"spec,omitzero"`
@@ -45,7 +80,9 @@ type Identity struct {
 type VMSpec struct {
 	VMSize string            `json:"vmSize,omitempty"`
 	Image  *report.ImageSpec `json:"image,omitempty"`
-	OSDisk struct {
+	// FailureDomain is not set on a pool.
+	FailureDomain string `json:"failureDomain,omitempty"`
+	OSDisk        struct {
 		OSType string `json:"osType,omitempty"`
 	} `json:"osDisk,omitzero"`
 	SpotVMOptions               *SpotOptions `json:"spotVMOptions,omitempty"`
@@ -86,13 +123,13 @@ type AzureMachinePool struct {
 	} `json:"status,omitzero"`
 }
 
-// Strategy is a pool's deployment strategy.
+// Strategy is how a pool, a MachineDeployment or a control plane rolls.
 type Strategy struct {
 	Type          string         `json:"type,omitempty"`
 	RollingUpdate *RollingUpdate `json:"rollingUpdate,omitempty"`
 }
 
-// RollingUpdate bounds a pool's roll.
+// RollingUpdate bounds a roll.
 type RollingUpdate struct {
 	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitempty"`
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
@@ -141,16 +178,5 @@ type AzureMachineTemplate struct {
 				VMIdentity
 			} `json:"spec,omitzero"`
 		} `json:"template,omitzero"`
-	} `json:"spec,omitzero"`
-}
-
-// ASOManaged is an AzureASOManaged* object, of which only the embedded API versions matter.
-type ASOManaged struct {
-	Object
-	Spec struct {
-		Resources []struct {
-			APIVersion string `json:"apiVersion,omitempty"`
-			Kind       string `json:"kind,omitempty"`
-		} `json:"resources,omitempty"`
 	} `json:"spec,omitzero"`
 }

@@ -1,13 +1,44 @@
 package state
 
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
 // CoreStatus is the status that Cluster API's own kinds share. v1beta1 keeps
 // the failure mark at the top; v1beta2 keeps it under deprecated.v1beta1.
 type CoreStatus struct {
 	FailureMark
-	Phase      string     `json:"phase,omitempty"`
-	Conditions Conditions `json:"conditions,omitempty"`
-	// NodeRef is set on Machines only.
-	NodeRef Ref `json:"nodeRef,omitzero"`
+	Phase              string     `json:"phase,omitempty"`
+	Conditions         Conditions `json:"conditions,omitempty"`
+	ObservedGeneration int64      `json:"observedGeneration,omitempty"`
+
+	// These are set on Machines only.
+	NodeRef                Ref       `json:"nodeRef,omitzero"`
+	CertificatesExpiryDate time.Time `json:"certificatesExpiryDate,omitzero"`
+
+	// These are set on groups. UpdatedReplicas is v1beta1's name for UpToDateReplicas.
+	Version           string `json:"version,omitempty"`
+	Replicas          *int   `json:"replicas,omitempty"`
+	ReadyReplicas     *int   `json:"readyReplicas,omitempty"`
+	AvailableReplicas *int   `json:"availableReplicas,omitempty"`
+	UpdatedReplicas   *int   `json:"updatedReplicas,omitempty"`
+	UpToDateReplicas  *int   `json:"upToDateReplicas,omitempty"`
+
+	// These are v1beta1's milestones, which v1beta2 moved to Initialization.
+	InfrastructureReady bool `json:"infrastructureReady,omitempty"`
+	ControlPlaneReady   bool `json:"controlPlaneReady,omitempty"`
+	BootstrapReady      bool `json:"bootstrapReady,omitempty"`
+	Initialized         bool `json:"initialized,omitempty"`
+	Ready               bool `json:"ready,omitempty"`
+	Initialization      struct {
+		InfrastructureProvisioned  bool `json:"infrastructureProvisioned,omitempty"`
+		ControlPlaneInitialized    bool `json:"controlPlaneInitialized,omitempty"`
+		BootstrapDataSecretCreated bool `json:"bootstrapDataSecretCreated,omitempty"`
+		DataSecretCreated          bool `json:"dataSecretCreated,omitempty"`
+	} `json:"initialization,omitzero"`
+
 	V1Beta2 struct {
 		Conditions Conditions `json:"conditions,omitempty"`
 	} `json:"v1beta2,omitzero"`
@@ -50,22 +81,56 @@ func (s *CoreStatus) Condition(conditionType string) Condition {
 type Cluster struct {
 	Object
 	Spec struct {
-		Paused            bool `json:"paused,omitempty"`
-		InfrastructureRef Ref  `json:"infrastructureRef,omitzero"`
-		ControlPlaneRef   Ref  `json:"controlPlaneRef,omitzero"`
-		Topology          struct {
-			Version string `json:"version,omitempty"`
-		} `json:"topology,omitzero"`
+		Paused            bool     `json:"paused,omitempty"`
+		InfrastructureRef Ref      `json:"infrastructureRef,omitzero"`
+		ControlPlaneRef   Ref      `json:"controlPlaneRef,omitzero"`
+		Topology          Topology `json:"topology,omitzero"`
 	} `json:"spec,omitzero"`
 	Status CoreStatus `json:"status,omitzero"`
 }
 
-// MachineSpec is the spec of a Machine, and of the template in a pool or deployment.
-type MachineSpec struct {
-	ClusterName       string `json:"clusterName,omitempty"`
-	Version           string `json:"version,omitempty"`
-	ProviderID        string `json:"providerID,omitempty"`
-	InfrastructureRef Ref    `json:"infrastructureRef,omitzero"`
+// Topology is what a Cluster asks of its ClusterClass.
+type Topology struct {
+	Version string `json:"version,omitempty"`
+	// Class and ClassNamespace are v1beta1's names for ClassRef.
+	Class          string `json:"class,omitempty"`
+	ClassNamespace string `json:"classNamespace,omitempty"`
+	ClassRef       Ref    `json:"classRef,omitzero"`
+	ControlPlane   struct {
+		Replicas *int `json:"replicas,omitempty"`
+	} `json:"controlPlane,omitzero"`
+	Workers struct {
+		MachineDeployments []TopologyGroup `json:"machineDeployments,omitempty"`
+		MachinePools       []TopologyGroup `json:"machinePools,omitempty"`
+	} `json:"workers,omitzero"`
+}
+
+// TopologyGroup is one MachineDeployment or MachinePool of a Topology.
+type TopologyGroup struct {
+	Name          string `json:"name,omitempty"`
+	Class         string `json:"class,omitempty"`
+	FailureDomain string `json:"failureDomain,omitempty"`
+	Replicas      *int   `json:"replicas,omitempty"`
+	Metadata      struct {
+		Annotations Annotations `json:"annotations,omitempty"`
+	} `json:"metadata,omitzero"`
+}
+
+// ClusterClass is a Cluster API ClusterClass. Its spec is kept as digests only.
+type ClusterClass struct{ Object }
+
+// Template is a template whose spec is kept as digests only, such as a KubeadmConfigTemplate.
+type Template struct{ Object }
+
+// KubeadmConfig is the bootstrap configuration of a Machine or a MachinePool.
+// Its spec holds tokens and files, and is kept as digests only.
+type KubeadmConfig struct {
+	Object
+	Status CoreStatus `json:"status,omitzero"`
+}
+
+// Drain bounds how long a Machine's Node is drained.
+type Drain struct {
 	// NodeDrainTimeout is v1beta1's duration; Deletion holds v1beta2's seconds.
 	NodeDrainTimeout string `json:"nodeDrainTimeout,omitempty"`
 	Deletion         struct {
@@ -73,8 +138,26 @@ type MachineSpec struct {
 	} `json:"deletion,omitzero"`
 }
 
+// MachineSpec is the spec of a Machine, and of the template in a pool or deployment.
+type MachineSpec struct {
+	ClusterName       string `json:"clusterName,omitempty"`
+	Version           string `json:"version,omitempty"`
+	ProviderID        string `json:"providerID,omitempty"`
+	FailureDomain     string `json:"failureDomain,omitempty"`
+	InfrastructureRef Ref    `json:"infrastructureRef,omitzero"`
+	Bootstrap         struct {
+		ConfigRef      Ref    `json:"configRef,omitzero"`
+		DataSecretName string `json:"dataSecretName,omitempty"`
+	} `json:"bootstrap,omitzero"`
+	Drain
+}
+
 // MachineTemplate wraps the spec of the machines to come.
 type MachineTemplate struct {
+	Metadata struct {
+		Labels      map[string]string `json:"labels,omitempty"`
+		Annotations Annotations       `json:"annotations,omitempty"`
+	} `json:"metadata,omitzero"`
 	Spec MachineSpec `json:"spec,omitzero"`
 }
 
@@ -98,28 +181,17 @@ type MachinePool struct {
 	Status CoreStatus `json:"status,omitzero"`
 }
 
-// MachineDeployment is a Cluster API MachineDeployment.
-type MachineDeployment struct {
+// MachineHealthCheck is a Cluster API MachineHealthCheck.
+type MachineHealthCheck struct {
 	Object
 	Spec struct {
-		ClusterName string          `json:"clusterName,omitempty"`
-		Replicas    *int            `json:"replicas,omitempty"`
-		Template    MachineTemplate `json:"template,omitzero"`
+		ClusterName string               `json:"clusterName,omitempty"`
+		Selector    metav1.LabelSelector `json:"selector,omitzero"`
+		// NodeStartupTimeout is v1beta1's duration; Checks holds v1beta2's seconds.
+		NodeStartupTimeout string `json:"nodeStartupTimeout,omitempty"`
+		Checks             struct {
+			NodeStartupTimeoutSeconds *int `json:"nodeStartupTimeoutSeconds,omitempty"`
+		} `json:"checks,omitzero"`
 	} `json:"spec,omitzero"`
-}
-
-// ControlPlane is a KubeadmControlPlane.
-type ControlPlane struct {
-	Object
-	Spec struct {
-		Version         string `json:"version,omitempty"`
-		Replicas        *int   `json:"replicas,omitempty"`
-		MachineTemplate struct {
-			// InfrastructureRef is v1beta1's place; v1beta2 moved it under Spec.
-			InfrastructureRef Ref `json:"infrastructureRef,omitzero"`
-			Spec              struct {
-				InfrastructureRef Ref `json:"infrastructureRef,omitzero"`
-			} `json:"spec,omitzero"`
-		} `json:"machineTemplate,omitzero"`
-	} `json:"spec,omitzero"`
+	Status CoreStatus `json:"status,omitzero"`
 }

@@ -92,10 +92,18 @@ func sortCopy[T any](list *[]T, key func(T) string) {
 func compareDocuments(a, b Document) int {
 	x, y := a.Head(), b.Head()
 	order := cmp.Or(cmp.Compare(x.Metadata.Namespace, y.Metadata.Namespace), cmp.Compare(x.Metadata.Name, y.Metadata.Name), cmp.Compare(x.Kind, y.Kind))
-	// Nodes of different workload clusters may share a name.
-	if x, ok := a.(*Node); ok {
-		y := b.(*Node)
-		return cmp.Or(cmp.Compare(x.Cluster, y.Cluster), order, cmp.Compare(x.Spec.ProviderID, y.Spec.ProviderID), cmp.Compare(x.Metadata.UID, y.Metadata.UID))
+	// Objects of different workload clusters may share a name.
+	if w, ok := a.(WorkloadDocument); ok {
+		cluster := cmp.Compare(w.ReadFrom().Cluster, b.(WorkloadDocument).ReadFrom().Cluster)
+		return cmp.Or(cluster, order, cmp.Compare(Distinction(a), Distinction(b)))
 	}
-	return order
+	return cmp.Or(order, cmp.Compare(x.APIVersion, y.APIVersion))
+}
+
+// Distinction tells apart objects of one name in different workload clusters.
+func Distinction(document Document) string {
+	if node, ok := document.(*Node); ok && node.Spec.ProviderID != "" {
+		return Key(node.Spec.ProviderID)
+	}
+	return cmp.Or(document.Head().Metadata.UID, document.Head().Source.File)
 }

@@ -1,7 +1,12 @@
 package state
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Provider is an entry of clusterctl's inventory, whose fields are at the top
-// level, or a Cluster API Operator object, which has a spec and a status.
+// level, or an object of the Cluster API Operator or Turtles, which has a spec and a status.
 type Provider struct {
 	Object
 	ProviderName string `json:"providerName,omitempty"`
@@ -9,13 +14,50 @@ type Provider struct {
 	Version      string `json:"version,omitempty"`
 	Spec         struct {
 		Version string `json:"version,omitempty"`
-		Manager struct {
+		// These three are Turtles' own. Name defaults to the object's.
+		Name                  string `json:"name,omitempty"`
+		Type                  string `json:"type,omitempty"`
+		EnableAutomaticUpdate bool   `json:"enableAutomaticUpdate,omitempty"`
+		Manager               struct {
 			FeatureGates map[string]bool `json:"featureGates,omitempty"`
 		} `json:"manager,omitzero"`
 	} `json:"spec,omitzero"`
 	Status struct {
 		InstalledVersion string `json:"installedVersion,omitempty"`
 	} `json:"status,omitzero"`
+}
+
+// ProviderRole says which part of the installation a Provider describes.
+type ProviderRole string
+
+// The providers that are kept, by clusterctl's names for them.
+const (
+	ProviderCAPZ         ProviderRole = "infrastructure-azure"
+	ProviderCore         ProviderRole = "cluster-api"
+	ProviderBootstrap    ProviderRole = "bootstrap-kubeadm"
+	ProviderControlPlane ProviderRole = "control-plane-kubeadm"
+)
+
+// Role returns the provider's role, or "" for a provider that is not ours.
+func (p *Provider) Role() ProviderRole {
+	name := cmp.Or(p.ProviderName, p.Spec.Name, p.Metadata.Name)
+	switch role := ProviderRole(name); role {
+	case ProviderCAPZ, ProviderCore, ProviderBootstrap, ProviderControlPlane:
+		return role
+	}
+	// clusterctl and the Operator say "BootstrapProvider" where Turtles says "bootstrap".
+	providerType := strings.ToLower(strings.TrimSuffix(cmp.Or(p.Type, p.Spec.Type, p.Kind), "Provider"))
+	switch {
+	case name == "azure":
+		return ProviderCAPZ
+	case providerType == "core":
+		return ProviderCore
+	case name == "kubeadm" && providerType == "bootstrap":
+		return ProviderBootstrap
+	case name == "kubeadm" && providerType == "controlplane":
+		return ProviderControlPlane
+	}
+	return ""
 }
 
 // Deployment is a controller's Deployment.

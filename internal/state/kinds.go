@@ -9,9 +9,11 @@ import (
 const (
 	GroupCore         = "cluster.x-k8s.io"
 	GroupControlPlane = "controlplane.cluster.x-k8s.io"
+	GroupBootstrap    = "bootstrap.cluster.x-k8s.io"
 	GroupInfra        = "infrastructure.cluster.x-k8s.io"
 	GroupClusterctl   = "clusterctl.cluster.x-k8s.io"
 	GroupOperator     = "operator.cluster.x-k8s.io"
+	GroupTurtles      = "turtles-capi.cattle.io"
 	GroupASO          = "containerservice.azure.com"
 )
 
@@ -22,9 +24,15 @@ const (
 	KindMachine                 = "Machine"
 	KindMachineDeployment       = "MachineDeployment"
 	KindKubeadmControlPlane     = "KubeadmControlPlane"
+	KindMachineSet              = "MachineSet"
+	KindMachineHealthCheck      = "MachineHealthCheck"
+	KindClusterClass            = "ClusterClass"
+	KindKubeadmConfig           = "KubeadmConfig"
+	KindKubeadmConfigTemplate   = "KubeadmConfigTemplate"
 	KindAzureCluster            = "AzureCluster"
 	KindAzureManagedCluster     = "AzureManagedCluster"
 	KindManagedControlPlane     = "AzureManagedControlPlane"
+	KindManagedMachinePool      = "AzureManagedMachinePool"
 	KindIdentity                = "AzureClusterIdentity"
 	KindAzureMachinePool        = "AzureMachinePool"
 	KindAzureMachinePoolMachine = "AzureMachinePoolMachine"
@@ -36,12 +44,17 @@ const (
 	KindProvider                = "Provider"
 	KindInfrastructureProvider  = "InfrastructureProvider"
 	KindCoreProvider            = "CoreProvider"
+	KindBootstrapProvider       = "BootstrapProvider"
+	KindControlPlaneProvider    = "ControlPlaneProvider"
+	KindCAPIProvider            = "CAPIProvider"
 	KindDeployment              = "Deployment"
 	KindCRD                     = "CustomResourceDefinition"
 	KindFleetsMember            = "FleetsMember"
 	KindManagedCluster          = "ManagedCluster"
 	KindManagedAgentPool        = "ManagedClustersAgentPool"
 	KindNode                    = "Node"
+	KindPod                     = "Pod"
+	KindDisruptionBudget        = "PodDisruptionBudget"
 )
 
 // Use says what a kind is read for, and so when and where a live run lists it.
@@ -55,8 +68,12 @@ const (
 	ForInstall
 	// ForPlan kinds are listed only to plan, within the scope's namespace.
 	ForPlan
+	// ForKubeadm kinds hold secrets. They are listed only to plan, under a role of their own.
+	ForKubeadm
 	// ForWorkload kinds live in a workload cluster.
 	ForWorkload
+	// ForDrain kinds live there too, and are listed only when something rolls.
+	ForDrain
 )
 
 // Kind is one row of the table of kinds.
@@ -67,6 +84,9 @@ type Kind struct {
 	Use      Use
 	// Proposed is true if a manifest of this kind in --with replaces the live object.
 	Proposed bool
+	// Optional is true if the first release's ClusterRole lacks the kind. Being
+	// refused it is no gap in itself, so that a pipeline under that role stays green.
+	Optional bool
 
 	// document is the Go type that the kind decodes to. Kubernetes has one list of each.
 	document reflect.Type
@@ -87,30 +107,55 @@ var Kinds = []Kind{
 	kind[MachinePool](GroupCore, KindMachinePool, clusterAPIVersions, ForFleet).proposed(),
 	kind[Machine](GroupCore, KindMachine, clusterAPIVersions, ForFleet),
 	kind[MachineDeployment](GroupCore, KindMachineDeployment, clusterAPIVersions, ForFleet).proposed(),
+	kind[MachineSet](GroupCore, KindMachineSet, clusterAPIVersions, ForFleet).optional(),
+	kind[MachineHealthCheck](GroupCore, KindMachineHealthCheck, clusterAPIVersions, ForFleet).proposed().optional(),
 	kind[ControlPlane](GroupControlPlane, KindKubeadmControlPlane, clusterAPIVersions, ForFleet).proposed(),
+	kind[KubeadmConfig](GroupBootstrap, KindKubeadmConfig, clusterAPIVersions, ForKubeadm).proposed().optional(),
+	kind[Template](GroupBootstrap, KindKubeadmConfigTemplate, clusterAPIVersions, ForKubeadm).proposed().optional(),
 
 	kind[AzureCluster](GroupInfra, KindAzureCluster, capzVersions, ForFleet).proposed(),
-	kind[AzureCluster](GroupInfra, KindManagedControlPlane, capzVersions, ForFleet).proposed(),
 	kind[Identity](GroupInfra, KindIdentity, capzVersions, ForFleet).proposed(),
 	kind[AzureMachinePool](GroupInfra, KindAzureMachinePool, capzVersions, ForFleet).proposed(),
 	kind[AzureMachinePoolMachine](GroupInfra, KindAzureMachinePoolMachine, capzVersions, ForFleet),
 	kind[AzureMachine](GroupInfra, KindAzureMachine, capzVersions, ForFleet),
 	kind[AzureMachineTemplate](GroupInfra, KindAzureMachineTemplate, capzVersions, ForFleet).proposed(),
-	kind[ASOManaged](GroupInfra, KindASOManagedCluster, asoManagedVersions, ForPlan).proposed(),
-	kind[ASOManaged](GroupInfra, KindASOManagedControlPlane, asoManagedVersions, ForPlan).proposed(),
-	kind[ASOManaged](GroupInfra, KindASOManagedMachinePool, asoManagedVersions, ForPlan).proposed(),
 
-	kind[Object](GroupASO, KindFleetsMember, nil, ForPlan),
-	kind[Object](GroupASO, KindManagedCluster, nil, ForPlan),
-	kind[Object](GroupASO, KindManagedAgentPool, nil, ForPlan),
+	kind[AzureCluster](GroupInfra, KindManagedControlPlane, capzVersions, ForFleet).proposed(),
+	kind[AzureManagedCluster](GroupInfra, KindAzureManagedCluster, capzVersions, ForPlan).proposed().optional(),
+	kind[AzureManagedMachinePool](GroupInfra, KindManagedMachinePool, capzVersions, ForFleet).proposed().optional(),
+	kind[ASOManaged](GroupInfra, KindASOManagedCluster, asoManagedVersions, ForFleet).proposed(),
+	kind[ASOManaged](GroupInfra, KindASOManagedControlPlane, asoManagedVersions, ForFleet).proposed(),
+	kind[ASOManaged](GroupInfra, KindASOManagedMachinePool, asoManagedVersions, ForFleet).proposed(),
+	kind[ASOResource](GroupASO, KindManagedCluster, nil, ForFleet),
+	kind[ASOResource](GroupASO, KindManagedAgentPool, nil, ForFleet),
+	kind[ASOResource](GroupASO, KindFleetsMember, nil, ForPlan),
 	kind[CRD]("apiextensions.k8s.io", KindCRD, stableVersion, ForPlan),
+
+	kind[ClusterClass](GroupCore, KindClusterClass, clusterAPIVersions, ForPlan).proposed().optional(),
+	kind[Template](GroupControlPlane, "KubeadmControlPlaneTemplate", clusterAPIVersions, ForKubeadm).proposed().optional(),
+	classTemplate("AzureClusterTemplate", capzVersions),
+	classTemplate("AzureManagedClusterTemplate", capzVersions),
+	classTemplate("AzureManagedControlPlaneTemplate", capzVersions),
+	classTemplate("AzureManagedMachinePoolTemplate", capzVersions),
+	classTemplate("AzureASOManagedClusterTemplate", asoManagedVersions),
+	classTemplate("AzureASOManagedControlPlaneTemplate", asoManagedVersions),
+	classTemplate("AzureASOManagedMachinePoolTemplate", asoManagedVersions),
 
 	kind[Provider](GroupClusterctl, KindProvider, []string{"v1alpha3"}, ForInstall),
 	kind[Provider](GroupOperator, KindInfrastructureProvider, operatorVersions, ForInstall),
 	kind[Provider](GroupOperator, KindCoreProvider, operatorVersions, ForInstall),
+	kind[Provider](GroupOperator, KindBootstrapProvider, operatorVersions, ForInstall).optional(),
+	kind[Provider](GroupOperator, KindControlPlaneProvider, operatorVersions, ForInstall).optional(),
+	kind[Provider](GroupTurtles, KindCAPIProvider, []string{"v1alpha1"}, ForInstall).optional(),
 	kind[Deployment]("apps", KindDeployment, stableVersion, ForInstall),
 
 	kind[Node]("", KindNode, stableVersion, ForWorkload),
+	kind[DisruptionBudget]("policy", KindDisruptionBudget, stableVersion, ForDrain).optional(),
+	kind[Pod]("", KindPod, stableVersion, ForDrain).optional(),
+}
+
+func classTemplate(name string, versions []string) Kind {
+	return kind[Template](GroupInfra, name, versions, ForPlan).proposed().optional()
 }
 
 func kind[T any](group, name string, versions []string, use Use) Kind {
@@ -123,6 +168,11 @@ func kind[T any](group, name string, versions []string, use Use) Kind {
 
 func (k Kind) proposed() Kind {
 	k.Proposed = true
+	return k
+}
+
+func (k Kind) optional() Kind {
+	k.Optional = true
 	return k
 }
 
@@ -143,10 +193,19 @@ var kindsByName = func() map[string]Kind {
 // KindNamed returns the row of one of the Kind constants, or the zero Kind.
 func KindNamed(name string) Kind { return kindsByName[name] }
 
-// KindOf returns the row for a document's apiVersion and kind, if there is one.
+// KindOf returns the row for a document's apiVersion and kind. Two families have
+// no end, and get a row made on the spot: other providers' control planes, and ASO's objects.
 func KindOf(apiVersion, name string) (Kind, bool) {
-	k, ok := kindsByName[name]
-	return k, ok && k.Group == GroupOf(apiVersion)
+	group := GroupOf(apiVersion)
+	switch k, listed := kindsByName[name]; {
+	case listed && k.Group == group:
+		return k, true
+	case group == GroupControlPlane && strings.HasSuffix(name, "ControlPlane"):
+		return kind[ControlPlane](group, name, nil, ForFleet).proposed().optional(), true
+	case strings.HasSuffix(group, ".azure.com") && name != "" && !strings.HasSuffix(name, "List"):
+		return kind[ASOResource](group, name, nil, ForFleet).optional(), true
+	}
+	return Kind{}, false
 }
 
 // GroupOf returns the API group of an apiVersion. That of "v1" is empty.

@@ -1,15 +1,26 @@
 package state
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// Kubernetes holds the objects of the management cluster, and workload Nodes.
+// Kubernetes holds the objects of the management cluster and of its workload clusters.
 // It has one list for each type of document in Kinds, and nothing else.
 type Kubernetes struct {
-	Clusters           []*Cluster           `json:"clusters,omitempty"`
-	MachinePools       []*MachinePool       `json:"machinePools,omitempty"`
-	Machines           []*Machine           `json:"machines,omitempty"`
-	MachineDeployments []*MachineDeployment `json:"machineDeployments,omitempty"`
-	ControlPlanes      []*ControlPlane      `json:"controlPlanes,omitempty"`
+	Clusters           []*Cluster            `json:"clusters,omitempty"`
+	MachinePools       []*MachinePool        `json:"machinePools,omitempty"`
+	Machines           []*Machine            `json:"machines,omitempty"`
+	MachineDeployments []*MachineDeployment  `json:"machineDeployments,omitempty"`
+	MachineSets        []*MachineSet         `json:"machineSets,omitempty"`
+	HealthChecks       []*MachineHealthCheck `json:"healthChecks,omitempty"`
+	// ControlPlanes holds those of kubeadm and of any other provider, such as RKE2.
+	ControlPlanes []*ControlPlane `json:"controlPlanes,omitempty"`
+	// KubeadmConfigs leaves out those of a MachineDeployment's Machines that are ready.
+	KubeadmConfigs []*KubeadmConfig `json:"kubeadmConfigs,omitempty"`
+	ClusterClasses []*ClusterClass  `json:"clusterClasses,omitempty"`
+	// Templates holds every kind of template but AzureMachineTemplate.
+	Templates []*Template `json:"templates,omitempty"`
 
 	// AzureClusters holds AzureCluster and AzureManagedControlPlane objects.
 	AzureClusters            []*AzureCluster            `json:"azureClusters,omitempty"`
@@ -18,54 +29,32 @@ type Kubernetes struct {
 	AzureMachinePoolMachines []*AzureMachinePoolMachine `json:"azureMachinePoolMachines,omitempty"`
 	AzureMachines            []*AzureMachine            `json:"azureMachines,omitempty"`
 	AzureMachineTemplates    []*AzureMachineTemplate    `json:"azureMachineTemplates,omitempty"`
+	ManagedClusters          []*AzureManagedCluster     `json:"managedClusters,omitempty"`
+	ManagedPools             []*AzureManagedMachinePool `json:"managedPools,omitempty"`
 	// ASOManaged holds the AzureASOManaged* kinds.
 	ASOManaged []*ASOManaged `json:"asoManaged,omitempty"`
 
-	// Providers holds clusterctl's Provider, and the operator's InfrastructureProvider and CoreProvider.
+	// Providers holds those of CAPZ, the core and kubeadm, from clusterctl, the Operator or Turtles.
 	Providers []*Provider `json:"providers,omitempty"`
-	// Deployments holds the CAPZ, ASO and Cluster API core controllers only.
+	// Deployments holds the controllers of CAPZ, ASO and Cluster API only.
 	Deployments []*Deployment `json:"deployments,omitempty"`
-	// CRDs holds those of group containerservice.azure.com only, and ASOResources their objects.
-	CRDs         []*CRD    `json:"crds,omitempty"`
-	ASOResources []*Object `json:"asoResources,omitempty"`
+	// CRDs holds those of group containerservice.azure.com only.
+	CRDs         []*CRD         `json:"crds,omitempty"`
+	ASOResources []*ASOResource `json:"asoResources,omitempty"`
 
-	Nodes []*Node `json:"nodes,omitempty"`
+	Nodes   []*Node             `json:"nodes,omitempty"`
+	Budgets []*DisruptionBudget `json:"budgets,omitempty"`
+	Pods    []*Pod              `json:"pods,omitempty"`
 }
-
-// Annotations holds only the annotations named below. Others are dropped as a
-// document is decoded, since they may hold a whole manifest with its keys.
-type Annotations map[string]string
-
-// The annotations that are kept.
-const (
-	AnnotationPaused         = "cluster.x-k8s.io/paused"
-	AnnotationManagedBy      = "cluster.x-k8s.io/replicas-managed-by"
-	AnnotationDeleteMachine  = "cluster.x-k8s.io/delete-machine"
-	AnnotationRuntime        = "runtime"
-	AnnotationWindowsVersion = "windowsServerVersion"
-	// The two hooks are prefixes: each owner adds "/its-name".
-	AnnotationPreDrainHook     = "pre-drain.delete.hook.machine.cluster.x-k8s.io"
-	AnnotationPreTerminateHook = "pre-terminate.delete.hook.machine.cluster.x-k8s.io"
-)
-
-// The labels that join objects.
-const (
-	LabelCluster      = "cluster.x-k8s.io/cluster-name"
-	LabelPool         = "cluster.x-k8s.io/pool-name"
-	LabelAzurePool    = "azuremachinepool.infrastructure.cluster.x-k8s.io/machine-pool"
-	LabelControlPlane = "cluster.x-k8s.io/control-plane"
-	LabelDeployment   = "cluster.x-k8s.io/deployment-name"
-	LabelProvider     = "cluster.x-k8s.io/provider"
-	LabelWatchFilter  = "cluster.x-k8s.io/watch-filter"
-	LabelTopology     = "topology.cluster.x-k8s.io/owned"
-)
 
 // Object is what every Kubernetes document starts with.
 type Object struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	Metadata   Meta   `json:"metadata"`
-	Source     Source `json:"source,omitzero"`
+	// Digests stands for the whole spec, on the kinds that a change can propose.
+	Digests Digests `json:"digests,omitempty"`
+	Source  Source  `json:"source,omitzero"`
 }
 
 // Head returns the common part of any document that embeds Object.
@@ -76,6 +65,9 @@ func (o *Object) Annotated(name string) bool {
 	_, ok := o.Metadata.Annotations[name]
 	return ok
 }
+
+// Stored reports whether an API server returned the object. Otherwise it is a manifest.
+func (o *Object) Stored() bool { return o.Metadata.ResourceVersion != "" || o.Metadata.UID != "" }
 
 // Deleting reports whether the object has a deletion timestamp.
 func (o *Object) Deleting() bool { return !o.Metadata.DeletionTimestamp.IsZero() }
@@ -96,6 +88,7 @@ type Meta struct {
 	Namespace         string            `json:"namespace,omitempty"`
 	UID               string            `json:"uid,omitempty"`
 	ResourceVersion   string            `json:"resourceVersion,omitempty"`
+	Generation        int64             `json:"generation,omitempty"`
 	CreationTimestamp time.Time         `json:"creationTimestamp,omitzero"`
 	DeletionTimestamp time.Time         `json:"deletionTimestamp,omitzero"`
 	Labels            map[string]string `json:"labels,omitempty"`
@@ -106,10 +99,16 @@ type Meta struct {
 
 // Ref points to another object, in either Cluster API version.
 type Ref struct {
-	Kind      string `json:"kind,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
+	// APIVersion is v1beta1's way to name the group, and APIGroup is v1beta2's.
+	APIVersion string `json:"apiVersion,omitempty"`
+	APIGroup   string `json:"apiGroup,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Name       string `json:"name,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
 }
+
+// Group returns the API group of the object, or "" if the reference names none.
+func (r Ref) Group() string { return cmp.Or(r.APIGroup, GroupOf(r.APIVersion)) }
 
 // Condition is a status condition of either generation.
 type Condition struct {
@@ -117,7 +116,11 @@ type Condition struct {
 	Status             string    `json:"status"`
 	Reason             string    `json:"reason,omitempty"`
 	Message            string    `json:"message,omitempty"`
+	Severity           string    `json:"severity,omitempty"`
+	ObservedGeneration int64     `json:"observedGeneration,omitempty"`
 	LastTransitionTime time.Time `json:"lastTransitionTime,omitzero"`
+	// LastHeartbeatTime is set on Nodes only. A pointer keeps the conditions of Machines small.
+	LastHeartbeatTime *time.Time `json:"lastHeartbeatTime,omitempty"`
 }
 
 // Conditions is a list of conditions.
@@ -141,24 +144,3 @@ type FailureMark struct {
 
 // Marked reports whether either field is set, which is all that CAPZ asks.
 func (m FailureMark) Marked() bool { return m.FailureReason != "" || m.FailureMessage != "" }
-
-// Node is a workload cluster's Node.
-type Node struct {
-	Object
-	// Cluster is the "namespace/cluster" that it was read from; empty in files.
-	Cluster string `json:"cluster,omitempty"`
-	Spec    struct {
-		ProviderID    string  `json:"providerID,omitempty"`
-		Unschedulable bool    `json:"unschedulable,omitempty"`
-		Taints        []Taint `json:"taints,omitempty"`
-	} `json:"spec,omitzero"`
-	Status struct {
-		Conditions Conditions `json:"conditions,omitempty"`
-	} `json:"status,omitzero"`
-}
-
-// Taint is a Node's taint.
-type Taint struct {
-	Key    string `json:"key"`
-	Effect string `json:"effect,omitempty"`
-}

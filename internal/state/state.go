@@ -4,7 +4,10 @@
 // never renamed or given another meaning.
 package state
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Origin says where a State was first read from.
 type Origin string
@@ -48,6 +51,16 @@ type State struct {
 	Azure      Azure      `json:"azure"`
 	Reads      []Read     `json:"reads,omitempty"`
 
+	// Omitted lists the manifests that were given and are not among the documents.
+	Omitted []Omission `json:"omitted,omitempty"`
+
+	// LacksGroupDetail is true for what a snapshot of format 1 holds. It kept only
+	// the version, replicas and template of a group that is no scale set, and no
+	// heartbeat, digest, kubeadm provider or ASO status. Those are unread, not empty.
+	LacksGroupDetail bool `json:"lacksGroupDetail,omitempty"`
+	// StoredTimeAssumed keeps TimeAssumed's answer in a snapshot that was opened.
+	StoredTimeAssumed bool `json:"timeAssumed,omitempty"`
+
 	// Prediction is set by the snapshot command, for verify to hold against.
 	Prediction *Prediction `json:"prediction,omitempty"`
 	// FromSnapshot is true when the State was opened from a stored snapshot.
@@ -57,29 +70,53 @@ type State struct {
 // Scope narrows a run to some clusters.
 type Scope struct {
 	Namespace string `json:"namespace,omitempty"`
-	Cluster   string `json:"cluster,omitempty"`
-	Selector  string `json:"selector,omitempty"`
+	// Cluster holds one name, or several with commas between them.
+	Cluster  string `json:"cluster,omitempty"`
+	Selector string `json:"selector,omitempty"`
 }
+
+// Clusters returns the cluster names of the scope. None means all.
+func (s Scope) Clusters() []string {
+	return strings.FieldsFunc(s.Cluster, func(r rune) bool { return r == ',' })
+}
+
+// TimeAssumed reports whether ObservedAt may be much later than the observation:
+// it is a file's modification time, or the clock when saved files were read.
+func (s *State) TimeAssumed() bool {
+	switch s.TimeSource {
+	case TimeFiles:
+		return true
+	case TimeClock:
+		return s.Origin == OriginFiles
+	case TimeSnapshot:
+		return s.StoredTimeAssumed
+	}
+	return false
+}
+
+// Omission is a manifest that a State leaves out.
+type Omission struct {
+	Object
+	Reason OmissionReason `json:"reason"`
+}
+
+// OmissionReason says why a manifest was left out.
+type OmissionReason string
+
+// The reasons for an omission.
+const (
+	// OmittedKind is a proposed object of Cluster API or CAPZ whose kind is not read.
+	OmittedKind OmissionReason = "kind"
+	// OmittedUnrendered is an object that stands for other manifests, such as a Helm release.
+	OmittedUnrendered OmissionReason = "unrendered"
+	// OmittedOutranked is a manifest that differs from the live copy of its object, which is used instead.
+	OmittedOutranked OmissionReason = "outranked"
+)
 
 // Source is the place in a file where a document starts. Live documents have none.
 type Source struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
-}
-
-// Prediction is the plan as it stood when a snapshot was taken.
-type Prediction struct {
-	Target string          `json:"target,omitempty"`
-	Pools  []PredictedPool `json:"pools,omitempty"`
-}
-
-// PredictedPool is one pool's part of a Prediction.
-type PredictedPool struct {
-	Namespace     string   `json:"namespace"`
-	Name          string   `json:"name"`
-	Verdict       string   `json:"verdict"`
-	NodesReplaced *int     `json:"nodesReplaced,omitempty"`
-	Instances     []string `json:"instances,omitempty"`
 }
 
 // Sealed hides a State behind the public snapshot type, which converts to it.

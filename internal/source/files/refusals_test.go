@@ -61,7 +61,7 @@ var refusals = map[string]struct {
 	"merge explosion":     {laughs("{<<: [%s]}"), []string{"aliases expand"}},
 	"cut snapshot":        {snapshotJSON[:len(snapshotJSON)-5], []string{"snapshot is cut short", "capz-doctor snapshot"}},
 	"unclosed snapshot":   {snapshotJSON[:len(snapshotJSON)-1], []string{"snapshot is cut short"}},
-	"newer format":        {strings.Replace(snapshotJSON, ":1,", ":2,", 1), []string{"newer format", "upgrade capz-doctor"}},
+	"newer format":        {strings.Replace(snapshotJSON, ":1,", ":9,", 1), []string{"newer format", "upgrade capz-doctor"}},
 	"newer API version":   {strings.Replace(snapshotJSON, "/v1", "/v2", 1), []string{"newer format", "capz-doctor/v2"}},
 	"two snapshots":       {snapshotJSON + "\n" + snapshotJSON, []string{"stdin:2:", "second snapshot"}},
 	"snapshot and object": {poolJSON + "\n" + snapshotJSON, []string{"stdin:2:", "cannot be mixed", "stdin:1"}},

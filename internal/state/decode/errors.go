@@ -110,7 +110,7 @@ func expected(t reflect.Type) string {
 		return "a whole number or a percentage"
 	}
 	switch t.Kind() {
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return "a whole number"
 	case reflect.Bool:
 		return "true or false"
@@ -134,7 +134,8 @@ func fieldPath(pointer jsontext.Pointer) string {
 	for name := range pointer.Tokens() {
 		names = append(names, name)
 	}
-	return fmt.Sprintf("%.120s", strings.Join(names, "."))
+	// A digest's name is the path of the field that it stands for.
+	return fmt.Sprintf("%.120s", strings.TrimPrefix(strings.Join(names, "."), "digests."))
 }
 
 var templateMarker = regexp.MustCompile(`\$\{[^}]*\}|\{\{.*?\}\}`)

@@ -6,12 +6,13 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
 func parseObject(doc []byte, src state.Source, head heading) (Document, error) {
 	group := state.GroupOf(head.apiVersion)
-	capz := group == state.GroupInfra && strings.HasPrefix(head.kind, "Azure") && !strings.HasSuffix(head.kind, "List")
+	isCAPZ := group == state.GroupInfra && strings.HasPrefix(head.kind, "Azure") && !strings.HasSuffix(head.kind, "List")
 	kind, known := state.KindOf(head.apiVersion, head.kind)
 	if !known {
 		if marker := templateIn(head.apiVersion); marker != "" && strings.HasPrefix(head.kind, "Azure") {
@@ -20,38 +21,77 @@ func parseObject(doc []byte, src state.Source, head heading) (Document, error) {
 		if meant := misspelled(group, head.kind); meant != "" {
 			return Document{}, &Error{src, fmt.Sprintf("%s has no kind %.60q", group, head.kind), "write " + meant}
 		}
-		return Document{CAPZ: capz}, nil
+		return Document{CAPZ: isCAPZ}, nil
 	}
-	if !wanted(doc, head.kind) {
+	// After an error, value holds what came before it. That tells whether the fault is in an object of ours.
+	value, err := unmarshal(doc, kind.New, kubernetesOptions)
+	if !relevant(value) {
 		return Document{}, nil
 	}
-	value, err := unmarshal(doc, kind.New, kubernetesOptions)
+	parsed, err := accept(value, err, doc, src, head.kind)
+	if err != nil && bystander(value, kind) {
+		return Document{}, nil
+	}
+	parsed.CAPZ = isCAPZ
+	return parsed, err
+}
+
+// accept checks a decoded object, and makes it fit for a State.
+func accept(value state.Document, err error, doc []byte, src state.Source, kind string) (Document, error) {
+	if err == nil {
+		err = digestSpec(value, doc)
+	}
 	if err != nil {
-		return Document{}, explain(err, doc, src, head.kind)
+		return Document{}, explain(err, doc, src, kind)
 	}
 	obj := value.Head()
-	meta := &obj.Metadata
-	if meta.Name == "" {
-		return Document{}, &Error{src, head.kind + " has no metadata.name", "add the name, or " + saveAgain}
+	if obj.Metadata.Name == "" {
+		return Document{}, &Error{src, kind + " has no metadata.name", "add the name, or " + saveAgain}
 	}
 	Sanitize(value)
 	obj.Source = src
-
-	key := head.kind + " " + cmp.Or(meta.Namespace, "default") + "/" + meta.Name
-	parsed := Document{Value: value, CAPZ: capz, key: key, label: key, source: &obj.Source}
-	if node, ok := value.(*state.Node); ok {
-		// Only the reader knows which cluster a Node came from.
-		node.Cluster = ""
-		parsed.label = "Node " + meta.Name
-		parsed.key = parsed.label + " " + nodeIdentity(node)
-	}
 	// What an API server returned is a fact, however much it looks like a template.
-	if meta.ResourceVersion == "" && meta.UID == "" {
-		if err := findTemplate(parsed.Value, doc, src, head.kind); err != nil {
+	if !obj.Stored() {
+		if err := findTemplate(value, doc, src, kind); err != nil {
 			return Document{}, err
 		}
 	}
+	label := kind + " " + cmp.Or(obj.Metadata.Namespace, "default") + "/" + obj.Metadata.Name
+	parsed := Document{Value: value, key: label, label: label, source: &obj.Source}
+	switch value.(type) {
+	case state.WorkloadDocument:
+		parsed.key += " " + state.Distinction(value)
+	case *state.ASOResource:
+		parsed.key += " " + state.GroupOf(obj.APIVersion)
+	}
 	return parsed, nil
+}
+
+// relevant picks, from the kinds that have many unrelated objects, those that bear on a fleet.
+func relevant(value state.Document) bool {
+	switch v := value.(type) {
+	case *state.Deployment:
+		return capz.ControllerOf(v) != capz.NoController
+	case *state.Provider:
+		return v.Role() != ""
+	case *state.CRD:
+		return strings.HasSuffix(v.Metadata.Name, "."+state.GroupASO)
+	case *state.Pod:
+		return v.Spec.NodeName != ""
+	case *state.KubeadmConfig:
+		// There is one for each worker, and once it is ready it has nothing more to say.
+		_, ofWorker := v.Metadata.Labels[state.LabelMachineSet]
+		return !ofWorker || !v.Status.Ready && !v.Status.Initialization.DataSecretCreated
+	}
+	return true
+}
+
+// bystander reports whether an object may well be another team's, so that a fault in it should stop nothing.
+func bystander(value state.Document, kind state.Kind) bool {
+	if _, aso := value.(*state.ASOResource); aso {
+		return kind.Group != state.GroupASO
+	}
+	return kind.Use == state.ForDrain && !value.Head().Stored()
 }
 
 // misspelled finds the Cluster API kind that differs only in case or punctuation. Ignoring it would hide an object.
@@ -66,12 +106,4 @@ func misspelled(group, kind string) string {
 		}
 	}
 	return ""
-}
-
-// nodeIdentity tells apart Nodes of different workload clusters, whose names may be the same.
-func nodeIdentity(node *state.Node) string {
-	if node.Spec.ProviderID != "" {
-		return state.Key(node.Spec.ProviderID)
-	}
-	return node.Metadata.UID
 }

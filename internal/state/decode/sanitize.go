@@ -45,8 +45,10 @@ func sanitize(value reflect.Value) {
 			*known = known.UTC().Truncate(time.Microsecond)
 			return
 		case *state.Source:
-			// A document cannot say where it was found.
+			// Only its reader can say where a document was found.
 			*known = state.Source{}
+		case *state.Workload:
+			*known = state.Workload{}
 		case *state.Container:
 			known.Args = keptArgs(known.Args)
 		}
@@ -66,12 +68,7 @@ func redactValues(pairs map[string]string) {
 
 func keptAnnotations(annotations state.Annotations) state.Annotations {
 	maps.DeleteFunc(annotations, func(name, _ string) bool {
-		switch name {
-		case state.AnnotationPaused, state.AnnotationManagedBy, state.AnnotationDeleteMachine,
-			state.AnnotationRuntime, state.AnnotationWindowsVersion:
-			return false
-		}
-		return !strings.HasPrefix(name, state.AnnotationPreDrainHook) && !strings.HasPrefix(name, state.AnnotationPreTerminateHook)
+		return !state.KeepsAnnotation(name)
 	})
 	if len(annotations) == 0 {
 		return nil

@@ -20,7 +20,8 @@ var (
 	// byText reads a scalar from its text, whether or not it was quoted: 1.30 is the version "1.30".
 	byText = json.WithUnmarshalers(json.JoinUnmarshalers(
 		scalar(func(text string) (string, error) { return text, nil }),
-		scalar(parseInt),
+		scalar(parseInt[int]),
+		scalar(parseInt[int64]),
 		scalar(parseBool),
 		scalar(parseTime),
 		json.UnmarshalFromFunc(unmarshalCount),
@@ -52,12 +53,13 @@ func scalar[T any](parse func(string) (T, error)) *json.Unmarshalers {
 	})
 }
 
-func parseInt(text string) (int, error) {
+func parseInt[T int | int64](text string) (T, error) {
 	// A leading zero means octal to YAML 1.1 and decimal to YAML 1.2.
 	if len(text) > 2 && text[0] == '0' && text[1] != '.' {
 		return 0, strconv.ErrSyntax
 	}
-	return strconv.Atoi(strings.TrimSuffix(text, ".0"))
+	number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64)
+	return T(number), err
 }
 
 // unmarshalCount takes 1.0 for 1. A quoted "1" stays a string, which is how CAPZ would see it.

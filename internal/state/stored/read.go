@@ -51,7 +51,7 @@ func Decode(doc []byte) (*state.State, error) {
 	if err := json.Unmarshal(doc, &whole); err != nil {
 		return nil, refusal(err)
 	}
-	return opened(whole.State)
+	return opened(whole.State, header)
 }
 
 // DecodeState streams the value of a snapshot's "state" member, for a caller that has read the header.
@@ -63,7 +63,7 @@ func DecodeState(dec *jsontext.Decoder, header Header) (*state.State, error) {
 	if err := json.UnmarshalDecode(dec, &st); err != nil {
 		return nil, refusal(err)
 	}
-	return opened(st)
+	return opened(st, header)
 }
 
 func refusal(err error) error {
@@ -76,15 +76,32 @@ func refusal(err error) error {
 	return fmt.Errorf("%w: it is not valid JSON", ErrDamaged)
 }
 
-func opened(st *state.State) (*state.State, error) {
+func opened(st *state.State, header Header) (*state.State, error) {
 	if st == nil || st.Origin == "" {
 		return nil, fmt.Errorf("%w: it holds no state", ErrDamaged)
 	}
 	if holdsNull(st.Kubernetes) || holdsNull(st.Azure) {
 		return nil, fmt.Errorf("%w: one of its documents is null", ErrDamaged)
 	}
+	if header.FormatVersion == 1 {
+		migrateFormatOne(st)
+	}
+	st.StoredTimeAssumed = st.TimeAssumed()
 	st.FromSnapshot, st.TimeSource = true, state.TimeSnapshot
 	return st, nil
+}
+
+// migrateFormatOne marks what format 1 did not keep as unread, so that nothing is concluded from its absence.
+func migrateFormatOne(st *state.State) {
+	st.LacksGroupDetail = true
+	for _, kind := range state.Kinds {
+		if kind.Optional {
+			st.Reads = append(st.Reads, state.Read{
+				Subject: state.ReadKind, Key: kind.Name, Outcome: state.Skipped,
+				Why: "the snapshot is from a release that did not read them",
+			})
+		}
+	}
 }
 
 // holdsNull looks through a struct of document lists, since nothing downstream expects a nil document.

@@ -59,7 +59,7 @@ func TestEveryCaptureSurvivesARoundTrip(t *testing.T) {
 		if zipped := must(os.ReadFile(path))[0] == 0x1f; zipped != (i%2 == 1) {
 			t.Errorf("%s: gzipped is %v", path, zipped)
 		}
-		want.FromSnapshot, want.TimeSource = true, state.TimeSnapshot
+		want.FromSnapshot, want.TimeSource, want.StoredTimeAssumed = true, state.TimeSnapshot, true
 		sameOperation := cmp.Comparer(func(a, b state.Future) bool { return a.Redacted() == b.Redacted() })
 		if diff := cmp.Diff(want, load(t, path), cmpopts.EquateEmpty(), sameOperation); diff != "" {
 			t.Errorf("%s: %s", dump, diff)
@@ -139,7 +139,7 @@ func TestWriteReplacesAFilePrivatelyOrNotAtAll(t *testing.T) {
 func TestDecodeRefusals(t *testing.T) {
 	const head = `{"apiVersion":"capz-doctor/v1","kind":"Snapshot",`
 	for text, want := range map[string]error{
-		head + `"state":{"origin":[]},"formatVersion":2}`:                               stored.ErrNewer,
+		head + `"state":{"origin":[]},"formatVersion":9}`:                               stored.ErrNewer,
 		head + `"formatVersion":1,"state":{"origin":"li`:                                stored.ErrCut,
 		head + `"formatVersion":1}`:                                                     stored.ErrDamaged,
 		head + `"state":{"origin":"live"}}`:                                             stored.ErrDamaged,
@@ -153,21 +153,58 @@ func TestDecodeRefusals(t *testing.T) {
 	}
 }
 
-// The sample stands for snapshots that users hold: add fields to it, and never change one.
-const sample = "testdata/format-1.json"
+// The samples stand for snapshots that users hold. Fields may be added to the newest, and none may change.
+const (
+	formatOne = "testdata/format-1.json"
+	sample    = "testdata/format-2.json"
+)
 
-func TestFormatOneStillMeansTheSame(t *testing.T) {
-	text := must(os.ReadFile(sample))
-	st := load(t, sample)
-	var want, got any
-	must(0, yaml.Unmarshal(text, &want))
-	must(0, yaml.Unmarshal(encode(st), &got))
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
+func stateOf(text []byte) map[string]any {
+	var snapshot struct{ State map[string]any }
+	must(0, yaml.Unmarshal(text, &snapshot))
+	return snapshot.State
+}
+
+func TestEveryFormatOpensWhole(t *testing.T) {
+	for _, path := range []string{formatOne, sample} {
+		text := must(os.ReadFile(path))
+		st := load(t, path)
+		fromYAML := must(files.Load(t.Context(), []string{"-"}, files.Options{Stdin: bytes.NewReader(must(yaml.JSONToYAML(text)))}))
+		if diff := cmp.Diff(st, fromYAML); diff != "" {
+			t.Error(diff)
+		}
+		if path == formatOne {
+			st.LacksGroupDetail = false
+			st.Reads = slices.DeleteFunc(st.Reads, func(r state.Read) bool { return state.KindNamed(r.Key).Optional })
+		}
+		if diff := cmp.Diff(stateOf(text), stateOf(encode(st))); diff != "" {
+			t.Errorf("%s: %s", path, diff)
+		}
 	}
-	fromYAML := must(files.Load(t.Context(), []string{"-"}, files.Options{Stdin: bytes.NewReader(must(yaml.JSONToYAML(text)))}))
-	if diff := cmp.Diff(st, fromYAML); diff != "" {
-		t.Error(diff)
+}
+
+func TestWhatFormatOneLacksStaysUnread(t *testing.T) {
+	opened := load(t, formatOne)
+	for _, st := range []*state.State{opened, must(stored.Decode(encode(opened)))} {
+		skipped := slices.DeleteFunc(slices.Clone(st.Reads), func(r state.Read) bool {
+			return r.Key != state.KindMachineSet || r.Outcome != state.Skipped
+		})
+		if !st.LacksGroupDetail || len(skipped) != 1 {
+			t.Errorf("LacksGroupDetail is %v, and MachineSets are skipped %d times", st.LacksGroupDetail, len(skipped))
+		}
+	}
+	if must(stored.Decode(encode(&state.State{Origin: state.OriginLive}))).LacksGroupDetail {
+		t.Error("a new snapshot lacks detail")
+	}
+}
+
+func TestASnapshotRemembersThatItsTimeWasAssumed(t *testing.T) {
+	st := load(t, captures+"/healthy-v1.26.0")
+	for want, saved := range map[bool]*state.State{true: st, false: st.At(time.Now(), time.Time{})} {
+		once := must(stored.Decode(encode(saved)))
+		if twice := must(stored.Decode(encode(once))); once.TimeAssumed() != want || twice.TimeAssumed() != want {
+			t.Errorf("want %v, got %v and %v", want, once.TimeAssumed(), twice.TimeAssumed())
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 const (
 	APIVersion    = "capz-doctor/v1"
 	Kind          = "Snapshot"
-	FormatVersion = 1
+	FormatVersion = 2
 )
 
 // Header is the envelope of a snapshot, which is written before the state.

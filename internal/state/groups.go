@@ -1,0 +1,91 @@
+package state
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Rollout is where v1beta2 says when and how a group rolls.
+type Rollout struct {
+	After    time.Time     `json:"after,omitzero"`
+	Before   RolloutBefore `json:"before,omitzero"`
+	Strategy *Strategy     `json:"strategy,omitempty"`
+}
+
+// RolloutBefore rolls a control plane before its certificates expire.
+type RolloutBefore struct {
+	CertificatesExpiryDays int `json:"certificatesExpiryDays,omitempty"`
+}
+
+// MachineDeployment is a Cluster API MachineDeployment.
+type MachineDeployment struct {
+	Object
+	Spec struct {
+		ClusterName string               `json:"clusterName,omitempty"`
+		Replicas    *int                 `json:"replicas,omitempty"`
+		Paused      bool                 `json:"paused,omitempty"`
+		Selector    metav1.LabelSelector `json:"selector,omitzero"`
+		Template    MachineTemplate      `json:"template,omitzero"`
+		Rollout     Rollout              `json:"rollout,omitzero"`
+		// These are v1beta1's places for the parts of Rollout.
+		Strategy     *Strategy `json:"strategy,omitempty"`
+		RolloutAfter time.Time `json:"rolloutAfter,omitzero"`
+	} `json:"spec,omitzero"`
+	Status CoreStatus `json:"status,omitzero"`
+}
+
+// MachineSet is one revision of a MachineDeployment.
+type MachineSet struct {
+	Object
+	Spec struct {
+		ClusterName string          `json:"clusterName,omitempty"`
+		Replicas    *int            `json:"replicas,omitempty"`
+		Template    MachineTemplate `json:"template,omitzero"`
+	} `json:"spec,omitzero"`
+	Status CoreStatus `json:"status,omitzero"`
+}
+
+// ControlPlane is a KubeadmControlPlane, or another provider's control plane.
+type ControlPlane struct {
+	Object
+	Spec struct {
+		Version         string `json:"version,omitempty"`
+		Replicas        *int   `json:"replicas,omitempty"`
+		MachineTemplate struct {
+			// v1beta2 moved the embedded fields under Spec.
+			ControlPlaneMachine
+			Spec ControlPlaneMachine `json:"spec,omitzero"`
+		} `json:"machineTemplate,omitzero"`
+		KubeadmConfigSpec KubeadmSummary `json:"kubeadmConfigSpec,omitzero"`
+		Rollout           Rollout        `json:"rollout,omitzero"`
+		// These are v1beta1's places for the parts of Rollout.
+		RolloutStrategy *Strategy     `json:"rolloutStrategy,omitempty"`
+		RolloutAfter    time.Time     `json:"rolloutAfter,omitzero"`
+		RolloutBefore   RolloutBefore `json:"rolloutBefore,omitzero"`
+	} `json:"spec,omitzero"`
+	Status CoreStatus `json:"status,omitzero"`
+}
+
+// ControlPlaneMachine is what a control plane says of its Machines.
+type ControlPlaneMachine struct {
+	InfrastructureRef Ref `json:"infrastructureRef,omitzero"`
+	Drain
+}
+
+// KubeadmSummary is all that is kept of a kubeadm spec in the clear.
+type KubeadmSummary struct {
+	ClusterConfiguration struct {
+		DNS struct {
+			ImageTag string `json:"imageTag,omitempty"`
+		} `json:"dns,omitzero"`
+		Etcd struct {
+			External *struct{} `json:"external,omitempty"`
+		} `json:"etcd,omitzero"`
+	} `json:"clusterConfiguration,omitzero"`
+}
+
+// ExternalEtcd reports whether etcd runs outside the control plane's machines.
+func (c *ControlPlane) ExternalEtcd() bool {
+	return c.Spec.KubeadmConfigSpec.ClusterConfiguration.Etcd.External != nil
+}
