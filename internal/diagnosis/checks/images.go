@@ -1,13 +1,11 @@
 package checks
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -29,13 +27,11 @@ func checkPoolImage(r *run, pool *fleet.Pool) {
 		d.OnPool(pool)
 	}
 	// The next VM gets the image that CAPZ wants, which the model may not have yet.
-	next, known := r.nextImage(cmp.Or(spec, pool.RecordedImage()), pool.ImageRequest())
-	if !known {
-		next, known = pool.ModelImage()
-	}
-	if !known {
+	choice, _ := pool.NextImage(r.Installed)
+	if !choice.Complete() {
 		return
 	}
+	next := choice.Deployed()
 	fact := r.ledger.Image(pool.Account(), pool.Location(), next.Reference)
 	if d := r.Unavailable(fact, next, pool.Account(), pool.Location()); d != nil {
 		d.OnPool(pool)
@@ -52,39 +48,16 @@ func checkTemplateImages(r *run, c *fleet.Cluster) {
 		if d := r.VersionMismatch(spec, template, group.Version()); d != nil {
 			d.InCluster(c).On(group.Object)
 		}
-		next, known := r.nextImage(spec, group.ImageRequest())
-		if !known {
-			choice, err := image.Default(r.Installed, group.ImageRequest())
-			if err != nil {
-				continue
-			}
-			listing := r.ledger.Listing(c.Account, c.Location, choice.Spec.Marketplace)
-			if listing == nil {
-				continue
-			}
-			listed, err := choice.FromListing(listing.Versions)
-			if err != nil {
-				unlisted, _ := image.Deploy(choice.Spec)
-				absent := &state.ImageFact{Availability: state.ImageAbsent, Detail: err.Error()}
-				r.Unavailable(absent, unlisted, c.Account, c.Location).InCluster(c).On(template)
-				continue
-			}
-			next, _ = image.Deploy(listed.Spec)
+		var fact *state.ImageFact
+		choice, err := r.ledger.NextImage(r.Installed, group)
+		switch {
+		case choice.Complete():
+			fact = r.ledger.Image(c.Account, c.Location, choice.Deployed().Reference)
+		case err != nil && choice.NeedsListing():
+			fact = &state.ImageFact{Availability: state.ImageAbsent, Detail: err.Error()}
 		}
-		if d := r.Unavailable(r.ledger.Image(c.Account, c.Location, next.Reference), next, c.Account, c.Location); d != nil {
+		if d := r.Unavailable(fact, choice.Deployed(), c.Account, c.Location); d != nil {
 			d.InCluster(c).On(template)
 		}
 	}
-}
-
-// nextImage is the named image, or else the installed release's default where that needs no listing.
-func (r *run) nextImage(named *report.ImageSpec, request image.Request) (image.Deployed, bool) {
-	if named != nil {
-		return image.Deploy(*named)
-	}
-	choice, err := image.Default(r.Installed, request)
-	if err != nil || choice.ListingPrefix != "" {
-		return image.Deployed{}, false
-	}
-	return image.Deploy(choice.Spec)
 }

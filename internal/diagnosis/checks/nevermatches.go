@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"strconv"
 	"time"
 
@@ -24,12 +23,10 @@ var neverMatchesCheck = check{
 	},
 }
 
-// strategy is the pool's rolling update. The CRD's defaults are the same in every release, so an unknown one borrows them.
-func (r *run) strategy(pool *fleet.Pool) capz.Strategy {
-	defaults := cmp.Or(r.Installed.Strategy, r.Catalogue.Newest().Strategy)
-	// A value that does not parse leaves the zero strategy, which neither surges nor deletes; nor does CAPZ then.
-	strategy, _ := pool.Strategy(defaults)
-	return strategy
+// maxSurge is 0 for a strategy that does not parse, since CAPZ then does not surge.
+func (r *run) maxSurge(pool *fleet.Pool) int {
+	strategy, _ := pool.Strategy(r.Catalogue.RulesOf(r.Installed).Strategy)
+	return strategy.MaxSurge
 }
 
 func (r *run) skipsStale() bool {
@@ -41,12 +38,12 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 	if spec == nil {
 		return
 	}
-	strategy, amp := r.strategy(pool), finding.Name(pool.Object)
+	amp := finding.Name(pool.Object)
 	wanted, _ := image.Deploy(*spec)
 	if live, ok := pool.ModelImage(); ok && image.SameButForCase(live, wanted) {
 		// Until CAPZ has resolved this very spec, the difference may be an edit that Azure will echo.
 		written := pool.RecordedImage() != nil && image.IsLatest(wanted, *pool.RecordedImage())
-		churns := written && strategy.MaxSurge > 0 && !pool.External() && len(pool.Halts) == 0
+		churns := written && r.maxSurge(pool) > 0 && !pool.External() && len(pool.Halts) == 0
 		r.Add(code.ImageNeverMatches, errorIf(churns), "the spec's image differs from Azure's only in letter case").OnPool(pool).
 			Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{}).
 			Saw("scale set "+pool.ID.ScaleSet, "imageReference", live.Reference.String(), time.Time{}).
@@ -58,18 +55,27 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 	if why == "" {
 		return
 	}
-	endless := strategy.MaxUnavailable > 0 && pool.Replicas() > 0 && !pool.External() && !r.skipsStale()
-	halted := len(pool.Halts) > 0
-	d := r.Add(code.ImageNeverMatches, errorIf(endless && !halted), "every machine looks outdated for ever: %s", why).OnPool(pool).
-		Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{}).
-		Saw(amp, "spec.strategy.rollingUpdate.maxUnavailable", strconv.Itoa(strategy.MaxUnavailable), time.Time{})
+	forecast, known := r.fleet.Forecast(pool, r.Installed, r.Catalogue)
+	endless, budget := forecast.Endless(), forecast.Goal.MaxUnavailable
+	d := r.Add(code.ImageNeverMatches, errorIf(endless != nil && len(pool.Halts) == 0), "every machine looks outdated for ever: %s", why).
+		OnPool(pool).Saw(amp, "spec.template.image", wanted.Reference.String(), time.Time{})
+	if known {
+		d.Saw(amp, "spec.strategy.rollingUpdate.maxUnavailable", strconv.Itoa(budget), time.Time{})
+	}
 	switch {
-	case endless && halted:
-		d.Then(report.DoesNotHeal, "As soon as %s, CAPZ replaces nodes without end.", haltEnds(pool.Halts...)).StopChurn(r.fleet, pool, strategy.MaxSurge)
-	case endless:
-		d.Then(report.DoesNotHeal, "CAPZ replaces %s at a time, without end.", text.Count(strategy.MaxUnavailable, "node")).StopChurn(r.fleet, pool, strategy.MaxSurge)
-	default:
+	case !known:
+		d.Then(report.DoesNotHeal, "CAPZ replaces nodes without end if the pool's strategy allows an unavailable machine.")
+	case endless == nil:
 		d.Then(report.DoesNotHeal, "Nothing is replaced today, but it would be, without end, if CAPZ were allowed an unavailable machine.")
+	case len(pool.Halts) > 0:
+		d.Then(report.DoesNotHeal, "As soon as %s, CAPZ replaces nodes without end.", haltEnds(pool.Halts...))
+	case endless.ByBudget:
+		d.Then(report.DoesNotHeal, "CAPZ replaces %s at a time, without end.", text.Count(budget, "node"))
+	default:
+		d.Then(report.DoesNotHeal, "CAPZ replaces nodes without end: %s.", endless.Reason)
+	}
+	if endless != nil {
+		d.EndRoll(r.fleet, pool, *endless, forecast.Goal.MaxSurge)
 	}
 	if image.HasPlan(*spec) {
 		d.Advise("Keep maxUnavailable at 0: the forms that compare equal carry no purchase plan.")

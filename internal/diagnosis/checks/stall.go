@@ -1,12 +1,10 @@
 package checks
 
 import (
-	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -24,14 +22,14 @@ func checkStall(r *run, pool *fleet.Pool) {
 		if i.Created().After(newest) {
 			newest = i.Created()
 		}
-		if !i.Leaving() && !i.Gone && i.State() != fleet.Failed && outdated(i) {
+		if !i.Leaving() && !i.Gone && i.State() != fleet.Failed && (i.Outdated() || i.OnOtherSize()) {
 			old = append(old, i)
 		}
 		if i.Dead() {
 			unready++
 		}
 	}
-	byDesign := pool.External() || r.skipsStale() && (pool.Flexible() || r.strategy(pool).MaxSurge <= 0 || pool.ScaleSet == nil)
+	byDesign := pool.External() || r.skipsStale() && (pool.Flexible() || r.maxSurge(pool) <= 0 || pool.ScaleSet == nil)
 	if len(old) == 0 || !byDesign && (underWay || !newest.IsZero() && !r.older(newest, r.StuckAfter)) {
 		return
 	}
@@ -59,16 +57,4 @@ func checkStall(r *run, pool *fleet.Pool) {
 		d.Then(report.DoesNotHeal, "Nothing is under way. CAPZ replaces only the surged number after a change of size, and in a Flexible pool.").
 			Advise("When it suits you, replace the old Machines one at a time, waiting for each new Node: instances %s.", text.List(ids, 10))
 	}
-}
-
-// outdated reports whether an instance differs from the model, by Azure or else by CAPZ's own flag.
-func outdated(i *fleet.Instance) bool {
-	pool := i.Pool
-	if live, ok := pool.LiveModel(); ok && i.VM != nil {
-		own, known := i.Image()
-		return known && !image.Equivalent(own.Reference, live.Image.Reference) ||
-			i.Size() != "" && live.Size != "" && !strings.EqualFold(i.Size(), live.Size)
-	}
-	wanted := pool.RecordedImage()
-	return wanted != nil && image.NeverLatest(*wanted) == "" && i.JudgedStale()
 }

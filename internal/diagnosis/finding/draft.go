@@ -176,6 +176,17 @@ func (d *Draft) StopChurn(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) *Draft
 		remedy.KeepAvailable(f, pool, maxSurge), "later rolls need room for a surge node")
 }
 
+// EndRoll adds the changes of strategy that end an endless roll.
+func (d *Draft) EndRoll(f *fleet.Fleet, pool *fleet.Pool, endless capz.Endless, maxSurge int) *Draft {
+	if endless.ByBudget {
+		d.StopChurn(f, pool, maxSurge)
+	}
+	if endless.ByPolicy {
+		d.Do("Let the old machines go first.", remedy.DeleteOldestFirst(f, pool), "the pool then rolls once, completely")
+	}
+	return d
+}
+
 // UnknownCode is the error for a code that does not exist, with the nearest that does.
 func UnknownCode(typed string) error {
 	return fmt.Errorf("no finding has the code %q%s", typed, cmp.Or(text.Suggest(typed, code.All()), "; capz-doctor explain lists them"))

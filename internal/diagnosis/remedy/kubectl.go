@@ -92,6 +92,11 @@ func KeepAvailable(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) Command {
 	return Patch(f, pool.Object, `{"spec":{"strategy":{"rollingUpdate":{`+budget+`}}}}`)
 }
 
+// DeleteOldestFirst sets a pool's delete policy to Oldest.
+func DeleteOldestFirst(f *fleet.Fleet, pool *fleet.Pool) Command {
+	return Patch(f, pool.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`)
+}
+
 // RemoveAnnotation takes an annotation off an object.
 func RemoveAnnotation(f *fleet.Fleet, o *state.Object, name string) Command {
 	return Verb(f, "annotate", o, name+"-")
