@@ -12,27 +12,68 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
+// Installer is the tool that installed CAPZ, and so the one that must upgrade it.
+type Installer string
+
+// The installers that are recognised.
+const (
+	UnknownInstaller Installer = ""
+	Clusterctl       Installer = "clusterctl"
+	Operator         Installer = "the Cluster API Operator"
+	Turtles          Installer = "Rancher Turtles"
+	Helm             Installer = "Helm"
+)
+
+// Manager is the Deployment of one controller.
+type Manager struct {
+	Role       capz.Controller
+	Deployment *state.Deployment
+}
+
 // Install describes the controllers of the management cluster.
 type Install struct {
-	// Version is CAPZ's; it is empty, or a fork's tag, where nothing names a release.
+	// Version is CAPZ's, as it is tagged. It is empty where nothing names one.
 	Version      string
 	DetectedFrom string
 	// Conflict describes sources that disagree about the version, or is "".
 	Conflict string
-	Core     string
-	// Gates is nil where nothing tells them.
-	Gates map[string]bool
+	// Core is Cluster API's version, as it is tagged.
+	Core string
+	// Gates are CAPZ's feature gates, and CoreGates the core's. Each is nil where nothing tells them.
+	Gates, CoreGates map[string]bool
 
+	Installer Installer
+	// Inventory holds clusterctl's record of each provider, and Managed the Operator's or Turtles' object for it.
+	Inventory, Managed map[state.ProviderRole]*state.Provider
+
+	// Managers lists every controller that was found. Controllers and ASO are those of CAPZ and ASO.
+	Managers    []Manager
 	Controllers []*state.Deployment
 	ASO         *state.Deployment
-	// Operator is set where the Cluster API Operator manages CAPZ.
-	Operator *state.Provider
+}
+
+// Deployments returns the Deployments that run one controller.
+func (i Install) Deployments(role capz.Controller) []*state.Deployment {
+	var found []*state.Deployment
+	for _, manager := range i.Managers {
+		if manager.Role == role {
+			found = append(found, manager.Deployment)
+		}
+	}
+	return found
 }
 
 // Down reports whether CAPZ's Deployment was read and has no available replica.
-func (i Install) Down() bool {
-	return len(i.Controllers) > 0 && !slices.ContainsFunc(i.Controllers, func(d *state.Deployment) bool { return !Unavailable(d) })
+func (i Install) Down() bool { return i.IsDown(capz.CAPZController) }
+
+// IsDown reports whether a controller's Deployments were read, and none has an available replica.
+func (i Install) IsDown(role capz.Controller) bool {
+	deployments := i.Deployments(role)
+	return len(deployments) > 0 && !slices.ContainsFunc(deployments, func(d *state.Deployment) bool { return !Unavailable(d) })
 }
+
+// Gates returns the feature gates that the controller's arguments set.
+func (m Manager) Gates() map[string]bool { return gatesOf(managerOf(m.Deployment)) }
 
 // Unavailable reports whether a Deployment that is in a cluster has no available replica.
 func Unavailable(d *state.Deployment) bool {
@@ -45,52 +86,80 @@ func Unavailable(d *state.Deployment) bool {
 type sighting struct{ version, source string }
 
 func detectInstall(k *state.Kubernetes) Install {
-	var install Install
-	var infra, core []sighting
+	install := Install{Inventory: map[state.ProviderRole]*state.Provider{}, Managed: map[state.ProviderRole]*state.Provider{}}
 	for _, d := range sortedObjects(k.Deployments) {
-		manager := managerOf(d)
-		_, tag := capz.SplitImage(manager.Image)
-		seen := sighting{tag, "Deployment " + d.Metadata.Name}
-		switch capz.ControllerOf(d) {
+		manager := Manager{capz.ControllerOf(d), d}
+		install.Managers = append(install.Managers, manager)
+		switch manager.Role {
 		case capz.ASOController:
 			install.ASO = d
 		case capz.CAPZController:
-			install.Controllers, install.Gates = append(install.Controllers, d), gatesOf(manager)
-			infra = append(infra, seen)
+			install.Controllers, install.Gates = append(install.Controllers, d), manager.Gates()
 		case capz.CoreController:
-			core = append(core, seen)
+			install.CoreGates = manager.Gates()
 		}
 	}
-	var infraSpecs, coreSpecs []sighting
 	for _, p := range sortedObjects(k.Providers) {
-		switch {
-		case p.Kind == state.KindProvider && (p.Type == state.KindCoreProvider || p.Metadata.Name == "cluster-api"):
-			core = append(core, sighting{version: p.Version})
-		case p.Kind == state.KindProvider:
-			infra = append(infra, sighting{p.Version, "the clusterctl inventory"})
-		case p.Kind == state.KindCoreProvider:
-			core = append(core, sighting{version: p.Status.InstalledVersion})
-			coreSpecs = append(coreSpecs, sighting{version: p.Spec.Version})
-		default:
-			install.Operator = p
-			infra = append(infra, sighting{p.Status.InstalledVersion, "the InfrastructureProvider"})
-			if p.Metadata.UID == "" {
-				infraSpecs = append(infraSpecs, sighting{p.Spec.Version, "the InfrastructureProvider's spec"})
-			}
-			if install.Gates == nil {
-				install.Gates = p.Spec.Manager.FeatureGates
-			}
+		if p.Kind == state.KindProvider {
+			install.Inventory[p.Role()] = p
+		} else if held := install.Managed[p.Role()]; held == nil || held.Kind != state.KindCAPIProvider {
+			// Turtles may write the Operator's object from its own, which is then the one to edit.
+			install.Managed[p.Role()] = p
 		}
 	}
-	best := firstRelease(append(infra, infraSpecs...))
+	if p := install.Managed[state.ProviderCAPZ]; p != nil && install.Gates == nil {
+		install.Gates = p.Spec.Manager.FeatureGates
+	}
+	if p := install.Managed[state.ProviderCore]; p != nil && install.CoreGates == nil {
+		install.CoreGates = p.Spec.Manager.FeatureGates
+	}
+	install.Installer = install.installer()
+	install.Core = firstRelease(install.sightings(capz.CoreController, state.ProviderCore)).version
+
+	seen := install.sightings(capz.CAPZController, state.ProviderCAPZ)
+	best := firstRelease(seen)
 	install.Version, install.DetectedFrom = best.version, best.source
-	install.Core = firstRelease(append(core, coreSpecs...)).version
-	for _, other := range infra {
+	for _, other := range seen {
 		if order, ok := release.Compare(other.version, best.version); ok && order != 0 {
 			install.Conflict = fmt.Sprintf("%s says %s, but %s says %s", best.source, best.version, other.source, other.version)
 		}
 	}
 	return install
+}
+
+// installer goes by whoever would undo an upgrade that was made by other means.
+func (i Install) installer() Installer {
+	managed := i.Managed[state.ProviderCAPZ]
+	switch {
+	case managed != nil && managed.Kind == state.KindCAPIProvider:
+		return Turtles
+	case managed != nil:
+		return Operator
+	case slices.ContainsFunc(i.Controllers, func(d *state.Deployment) bool { return d.Metadata.Labels["app.kubernetes.io/managed-by"] == "Helm" }):
+		return Helm
+	case i.Inventory[state.ProviderCAPZ] != nil:
+		return Clusterctl
+	}
+	return UnknownInstaller
+}
+
+// sightings lists what names the version of one provider, the most trusted first.
+func (i Install) sightings(controller capz.Controller, role state.ProviderRole) []sighting {
+	var seen []sighting
+	for _, d := range i.Deployments(controller) {
+		_, tag := capz.SplitImage(managerOf(d).Image)
+		seen = append(seen, sighting{tag, "Deployment " + d.Metadata.Name})
+	}
+	if p := i.Inventory[role]; p != nil {
+		seen = append(seen, sighting{p.Version, "the clusterctl inventory"})
+	}
+	if p := i.Managed[role]; p != nil {
+		seen = append(seen, sighting{p.Status.InstalledVersion, "the " + p.Kind})
+		if p.Metadata.UID == "" && p.Status.InstalledVersion == "" {
+			seen = append(seen, sighting{p.Spec.Version, "the " + p.Kind + "'s spec"})
+		}
+	}
+	return seen
 }
 
 // firstRelease prefers a version that parses to a tag such as "latest".

@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Upgrade upgrades CAPZ, and with it the core if one is named.
 func Upgrade(f *fleet.Fleet, version, core string) Command {
-	if operator := f.Install.Operator; operator != nil {
+	if operator := f.Install.Managed[state.ProviderCAPZ]; operator != nil {
 		patch, _ := json.Marshal(version) // a string always encodes
 		return Patch(f, &operator.Object, `{"spec":{"version":`+string(patch)+`}}`)
 	}

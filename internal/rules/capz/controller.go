@@ -12,20 +12,40 @@ type Controller string
 
 // The controllers that are recognised.
 const (
-	NoController   Controller = ""
-	CAPZController Controller = "CAPZ"
-	ASOController  Controller = "ASO"
-	CoreController Controller = "Cluster API core"
+	NoController           Controller = ""
+	CAPZController         Controller = "CAPZ"
+	ASOController          Controller = "ASO"
+	CoreController         Controller = "Cluster API core"
+	BootstrapController    Controller = "kubeadm bootstrap"
+	ControlPlaneController Controller = "kubeadm control plane"
 )
 
 // controllerSigns holds the image names, Deployment names and provider labels that tell each controller.
 var controllerSigns = map[string]Controller{
-	"cluster-api-azure-controller": CAPZController, "capz-controller-manager": CAPZController,
-	"infrastructure-azure": CAPZController, "azure": CAPZController,
-	"azureserviceoperator": ASOController, "azure-service-operator": ASOController,
+	"cluster-api-azure-controller": CAPZController,
+	"capz-controller-manager":      CAPZController,
+	"infrastructure-azure":         CAPZController,
+	"azure":                        CAPZController,
+
+	"azureserviceoperator":                    ASOController,
+	"azure-service-operator":                  ASOController,
 	"azureserviceoperator-controller-manager": ASOController,
-	"cluster-api-controller":                  CoreController, "capi-controller-manager": CoreController, "cluster-api": CoreController,
+
+	"cluster-api-controller":  CoreController,
+	"capi-controller-manager": CoreController,
+	"cluster-api":             CoreController,
+
+	"kubeadm-bootstrap-controller":              BootstrapController,
+	"capi-kubeadm-bootstrap-controller-manager": BootstrapController,
+	"bootstrap-kubeadm":                         BootstrapController,
+
+	"kubeadm-control-plane-controller":              ControlPlaneController,
+	"capi-kubeadm-control-plane-controller-manager": ControlPlaneController,
+	"control-plane-kubeadm":                         ControlPlaneController,
 }
+
+// HostedController is the name of the Deployment in which HyperShift runs a provider for one hosted cluster.
+const HostedController = "capi-provider"
 
 // Identify says which controller a Deployment runs. The provider label comes
 // last, since clusterctl gives ASO's Deployment the label of CAPZ.
@@ -40,6 +60,10 @@ func Identify(name, providerLabel string, images []string) Controller {
 	}
 	if controller, ok := controllerSigns[name]; ok && strings.HasSuffix(name, "-controller-manager") {
 		return controller
+	}
+	if name == HostedController {
+		// HyperShift gives it no label, and its image is a digest. Only Azure's objects are ever judged by it.
+		return CAPZController
 	}
 	return controllerSigns[providerLabel]
 }
