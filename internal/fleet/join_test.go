@@ -79,7 +79,7 @@ func TestEverySideOfAnInstanceIsJoined(t *testing.T) {
 func TestFlexibleMembersAreNamedByTheirVM(t *testing.T) {
 	pool := join(t, testfleet.Case(t, "flex-image-same")).Pools[0]
 	i := pool.Instances[0]
-	if len(pool.Instances) != 3 || i.ID != "mp0_a0000000" || i.VM == nil || i.Machine == nil || !strings.HasPrefix(remedy.AzView(i).String(), "az vm get") {
+	if len(pool.Instances) != 3 || i.ID != "mp0_a0000000" || i.VM == nil || i.Machine == nil || !strings.HasPrefix(remedy.ShowVM(i).String(), "az vm get") {
 		t.Errorf("%d instances, the first %+v", len(pool.Instances), i)
 	}
 }
