@@ -97,10 +97,13 @@ func (a *analyser) describeFleet() {
 				a.report.Pools = append(a.report.Pools, pool.Describe())
 			}
 		}
+		for _, g := range c.MachineGroups() {
+			a.report.MachineGroups = append(a.report.MachineGroups, fleet.DescribeGroup(g))
+		}
 		for _, i := range slices.Concat(c.Machines, c.BareMachines) {
 			azure = azure || i.VM != nil
 			if a.Inspect != nil {
-				a.report.Machines = append(a.report.Machines, report.Machine{Namespace: c.Namespace, Cluster: c.Name, ControlPlane: i.ControlPlane(), Instance: i.Describe()})
+				a.report.Machines = append(a.report.Machines, i.DescribeMachine())
 			}
 		}
 	}
@@ -128,5 +131,27 @@ func (a *analyser) addPools(other *fleet.Fleet) {
 	}
 	slices.SortFunc(a.report.Pools, func(x, y report.Pool) int {
 		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Cluster, y.Cluster), cmp.Compare(x.Name, y.Name))
+	})
+}
+
+// addGroups puts planned groups in the report. The counts of one that exists stay today's.
+func (a *analyser) addGroups(planned []report.MachineGroup) {
+	type key struct{ namespace, kind, name string }
+	at := map[key]int{}
+	for n, g := range a.report.MachineGroups {
+		at[key{g.Namespace, g.Kind, g.Name}] = n
+	}
+	for _, g := range planned {
+		n, exists := at[key{g.Namespace, g.Kind, g.Name}]
+		if !exists {
+			g.Desired, g.Usable = nil, nil
+			a.report.MachineGroups = append(a.report.MachineGroups, g)
+			continue
+		}
+		g.Desired, g.Usable = a.report.MachineGroups[n].Desired, a.report.MachineGroups[n].Usable
+		a.report.MachineGroups[n] = g
+	}
+	slices.SortStableFunc(a.report.MachineGroups, func(x, y report.MachineGroup) int {
+		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Cluster, y.Cluster))
 	})
 }

@@ -28,7 +28,8 @@ func (a *analyser) plan(options planning.Options) error {
 		pool := &a.report.Pools[i]
 		pool.Plan = result.Plans[pool.Namespace+"/"+pool.Name]
 	}
-	a.report.MachineGroups, a.report.Path = result.Groups, result.Path
+	a.addGroups(result.Groups)
+	a.report.Path = result.Path
 	a.report.Notes = append(a.report.Notes, result.Notes...)
 	a.report.Runbook = runbook.Write(a.report)
 	return nil

@@ -20,11 +20,29 @@ func (p *Pool) Describe() report.Pool {
 	return described
 }
 
+// DescribeGroup returns a group that is no scale set as the report shows it.
+func DescribeGroup(g *Group) report.MachineGroup {
+	return report.MachineGroup{
+		Namespace: g.Namespace, Cluster: g.Cluster.Name, Kind: g.Object.Kind, Name: g.Name, Role: g.Kind,
+		Desired: ifKnown(g.Desired()), Usable: ifKnown(g.Usable()),
+		Template: g.TemplateName, DefaultImage: g.Template != nil && g.NamedImage() == nil,
+	}
+}
+
 func ifKnown(count int, known bool) *int {
 	if !known {
 		return nil
 	}
 	return &count
+}
+
+// DescribeMachine returns a standalone VM as the report shows it.
+func (i *Instance) DescribeMachine() report.Machine {
+	described := report.Machine{Namespace: i.Cluster.Namespace, Cluster: i.Cluster.Name, ControlPlane: i.ControlPlane(), Instance: i.Describe()}
+	if i.Group != nil {
+		described.Group = i.Group.Name
+	}
+	return described
 }
 
 // Describe returns the instance as the report shows it.

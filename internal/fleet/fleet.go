@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"slices"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -15,6 +16,8 @@ type Fleet struct {
 	Install  Install
 	Clusters []*Cluster
 	Pools    []*Pool
+	// Narrowed is true where the scope may leave out clusters that the same controllers serve.
+	Narrowed bool
 	// Unjoined holds the pool machines whose pool was not read.
 	Unjoined []*state.Object
 
@@ -77,6 +80,13 @@ type Cluster struct {
 	// Object and Infra are nil where they were not read.
 	Object *state.Cluster
 	Infra  *state.AzureCluster
+	// Identity is the one that Infra names, or nil.
+	Identity *state.Identity
+	// ASOManaged holds its AzureASOManagedCluster and AzureASOManagedControlPlane.
+	ASOManaged []*state.ASOManaged
+	// Resources are its ASO objects, but for those of its AKS pools.
+	Resources    []*state.ASOResource
+	HealthChecks []*state.MachineHealthCheck
 
 	Account       state.Account
 	ResourceGroup string
@@ -89,10 +99,12 @@ type Cluster struct {
 	InferredPools []*Pool
 	// Machines are the instances that have an AzureMachine, in a group or not.
 	Machines []*Instance
-	// BareMachines are Machines that are being deleted, and whose AzureMachine is gone or unread.
+	// BareMachines are the Machines whose AzureMachine is gone or unread.
 	BareMachines []*Instance
 	// Operations are those that Infra holds.
 	Operations []*Operation
+	// Partial is true where Focus has kept only some of its groups.
+	Partial bool
 	// NodesRead is true when the workload cluster's Nodes are in the State.
 	NodesRead bool
 }
@@ -105,3 +117,27 @@ func (c *Cluster) Paused() bool { return c.Object != nil && c.Object.Spec.Paused
 
 // Deleting reports whether the cluster is being deleted.
 func (c *Cluster) Deleting() bool { return c.Object != nil && c.Object.Deleting() }
+
+// ControlPlane returns the cluster's control-plane group, or nil. An AKS cluster has none.
+func (c *Cluster) ControlPlane() *Group {
+	for _, g := range c.Groups {
+		if g.Kind == ControlPlane {
+			return g
+		}
+	}
+	return nil
+}
+
+// MachineGroups returns the groups that are not scale sets.
+func (c *Cluster) MachineGroups() []*Group {
+	return slices.DeleteFunc(slices.Clone(c.Groups), func(g *Group) bool { return g.Pool != nil })
+}
+
+// Groups returns the groups of every kind in every cluster.
+func (f *Fleet) Groups() []*Group {
+	var groups []*Group
+	for _, c := range f.Clusters {
+		groups = append(groups, c.Groups...)
+	}
+	return groups
+}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,8 +9,8 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
-// Focus narrows the fleet to what a name stands for: a cluster, a pool, or the
-// pool of a machine or node. The name may start with "namespace/". If nothing
+// Focus narrows the fleet to what a name stands for: a cluster, a group, or the
+// group of a machine or node. The name may start with "namespace/". If nothing
 // has that name, the fleet stays whole.
 func (f *Fleet) Focus(target string) error {
 	var known []string
@@ -24,13 +25,13 @@ func (f *Fleet) Focus(target string) error {
 	for _, c := range f.Clusters {
 		if !named(c, c.Name) {
 			part := *c
-			part.Operations = nil
-			otherMachine := func(i *Instance) bool { return !named(c, i.names()...) }
-			otherPool := func(p *Pool) bool { return !named(c, p.names()...) }
-			part.Machines, part.BareMachines = slices.DeleteFunc(slices.Clone(c.Machines), otherMachine), slices.DeleteFunc(slices.Clone(c.BareMachines), otherMachine)
-			part.Pools, part.InferredPools = slices.DeleteFunc(slices.Clone(c.Pools), otherPool), slices.DeleteFunc(slices.Clone(c.InferredPools), otherPool)
-			part.Groups = slices.DeleteFunc(slices.Clone(c.Groups), func(g *Group) bool { return !slices.Contains(part.Pools, g.Pool) })
-			if len(part.Machines)+len(part.BareMachines)+len(part.Pools)+len(part.InferredPools) == 0 {
+			part.Partial, part.Operations = true, nil
+			part.Groups = keep(c.Groups, func(g *Group) bool { return named(c, g.names()...) })
+			part.Pools = keep(c.Pools, func(p *Pool) bool { return slices.Contains(part.Groups, &p.Group) })
+			part.InferredPools = keep(c.InferredPools, func(p *Pool) bool { return named(c, p.names()...) })
+			wanted := func(i *Instance) bool { return slices.Contains(part.Groups, i.Group) || named(c, i.names()...) }
+			part.Machines, part.BareMachines = keep(c.Machines, wanted), keep(c.BareMachines, wanted)
+			if len(part.Groups)+len(part.InferredPools)+len(part.Machines)+len(part.BareMachines) == 0 {
 				continue
 			}
 			// Instances point to the cluster, so it is narrowed in place.
@@ -39,11 +40,7 @@ func (f *Fleet) Focus(target string) error {
 		clusters, pools = append(clusters, c), append(pools, c.Pools...)
 	}
 	if len(clusters) == 0 {
-		hint := text.Suggest(target, known)
-		if hint == "" {
-			hint = "; run inspect -o wide to list them"
-		}
-		return fmt.Errorf("no cluster, pool, machine or node is named %q%s", target, hint)
+		return fmt.Errorf("no cluster, group, machine or node is named %q%s", target, cmp.Or(text.Suggest(target, known), "; run inspect -o wide to list them"))
 	}
 	f.Clusters, f.Pools = clusters, pools
 	if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return len(c.InferredPools) > 0 }) {
@@ -52,13 +49,26 @@ func (f *Fleet) Focus(target string) error {
 	return nil
 }
 
-func (p *Pool) names() []string {
-	names := []string{p.Name, p.mp.Metadata.Name, p.ID.ScaleSet}
-	for _, i := range p.Instances {
+func keep[T any](all []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
+}
+
+func (g *Group) names() []string {
+	names := []string{g.Name}
+	if owner := g.Owner(); owner != nil {
+		names = append(names, owner.Metadata.Name)
+	}
+	for _, set := range g.MachineSets {
+		names = append(names, set.Metadata.Name)
+	}
+	for _, i := range g.Instances {
 		names = append(names, i.names()...)
 	}
-	for _, node := range p.StrayNodes {
-		names = append(names, node.Metadata.Name)
+	if g.Pool != nil {
+		names = append(names, g.Pool.ID.ScaleSet)
+		for _, node := range g.Pool.StrayNodes {
+			names = append(names, node.Metadata.Name)
+		}
 	}
 	return names
 }

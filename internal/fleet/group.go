@@ -1,43 +1,50 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// GroupKind is the sort of owner that a group has, in the words of the report.
-type GroupKind string
-
 // The kinds of group.
 const (
-	ScaleSetPool GroupKind = "pool"
-	Deployment   GroupKind = "deployment"
-	ControlPlane GroupKind = "control plane"
+	ScaleSetPool = report.RolePool
+	Deployment   = report.RoleDeployment
+	ControlPlane = report.RoleControlPlane
+	AKSPool      = report.RoleAKSPool
 )
 
 // Group is a set of machines with one owner.
 type Group struct {
 	Cluster         *Cluster
-	Kind            GroupKind
+	Kind            report.Role
 	Namespace, Name string
 	// Object stands for the group in findings and commands. It is never nil.
-	Object    *state.Object
+	Object *state.Object
+	// Instances is empty for an AKS pool, whose VMs are not read.
 	Instances []*Instance
-	// Pool is set for a scale set, and holds what only that has.
-	Pool *Pool
+	// MachinesRead says whether an instance without a Machine really has none.
+	MachinesRead bool
+	HealthChecks []*state.MachineHealthCheck
 
+	// One of these four is set, by Kind. It holds what only that kind has.
+	Pool         *Pool
+	Deployment   *state.MachineDeployment
+	ControlPlane *state.ControlPlane
+	AKS          *AgentPool
+
+	MachineSets []*state.MachineSet
 	// TemplateName names the AzureMachineTemplate of a deployment or control plane. Template is nil where it was not read.
 	TemplateName string
 	Template     *state.AzureMachineTemplate
 
 	replicas *int
 	version  string
-	// counted is true where Instances is known to hold them all.
-	counted bool
+	// status is nil where the Cluster API object was not read.
+	status *state.CoreStatus
 }
 
 // Key is "namespace/name". Groups of different kinds can share it.
@@ -46,111 +53,119 @@ func (g *Group) Key() string { return g.Namespace + "/" + g.Name }
 // Version is the Kubernetes version that the group asks for.
 func (g *Group) Version() string { return g.version }
 
-// Replicas is the count that the group asks for, which defaults to 1.
-func (g *Group) Replicas() int {
-	if g.replicas == nil {
-		return 1
+// Owner is the Cluster API object that holds the group's replicas and version. It is nil where that was not read.
+func (g *Group) Owner() *state.Object {
+	switch {
+	case g.status == nil:
+		return nil
+	case g.Pool != nil:
+		return g.Pool.MachinePool
+	case g.AKS != nil:
+		return &g.AKS.MachinePool.Object
 	}
-	return max(*g.replicas, 0)
+	return g.Object
 }
+
+// CoreStatus is what Cluster API last recorded of the group. It is empty where Owner is nil.
+func (g *Group) CoreStatus() *state.CoreStatus { return cmp.Or(g.status, &state.CoreStatus{}) }
+
+// RecordedReplicas is the number of machines that Cluster API last counted.
+func (g *Group) RecordedReplicas() int { return *cmp.Or(g.CoreStatus().Replicas, new(0)) }
+
+// Manifest reports whether the group shows no sign of having been in a cluster.
+func (g *Group) Manifest() bool {
+	if g.Pool != nil {
+		return g.Pool.manifest()
+	}
+	status := g.CoreStatus()
+	return !g.Object.Stored() && g.Object.Metadata.CreationTimestamp.IsZero() && len(g.Instances) == 0 &&
+		status.Replicas == nil && len(status.AllConditions()) == 0
+}
+
+// Replicas is the count that the group asks for, which defaults to 1.
+func (g *Group) Replicas() int { return max(*cmp.Or(g.replicas, new(1)), 0) }
 
 // Desired is Replicas, if the object that holds the count was read.
-func (g *Group) Desired() (count int, known bool) {
-	return g.Replicas(), g.Pool == nil || g.Pool.HasMP
+func (g *Group) Desired() (count int, known bool) { return g.Replicas(), g.status != nil }
+
+// Usable counts the nodes on which new pods can land.
+func (g *Group) Usable() (count int, known bool) {
+	least, most, known := g.UsableRange()
+	return least, known && (least == most || g.Pool != nil)
 }
 
-// Usable counts the instances on which new pods can land.
-func (g *Group) Usable() (count int, known bool) {
+// UsableRange bounds Usable, since the Node of some instance may be unread.
+// Where the machines were not read, it takes the controllers' counts.
+func (g *Group) UsableRange() (least, most int, known bool) {
+	if g.AKS != nil || g.Pool == nil && !g.MachinesRead {
+		count, known := g.recordedReady()
+		return count, count, known
+	}
 	for _, i := range g.Instances {
 		if i.Usable() {
-			count++
+			least++
+		}
+		if i.Usable() || i.NodeState() == NodeUnread && !i.Dead() && !i.Leaving() {
+			most++
 		}
 	}
-	return count, g.counted
+	return least, most, g.Pool == nil || g.Pool.counted
+}
+
+func (g *Group) recordedReady() (count int, known bool) {
+	if g.Manifest() || g.status == nil {
+		return 0, false
+	}
+	// v1beta1 leaves out a count of 0. A MachinePool of v1beta2 that has no Machines counts only replicas.
+	ready := cmp.Or(g.status.ReadyReplicas, g.status.AvailableReplicas)
+	if g.AKS != nil && *cmp.Or(ready, new(0)) == 0 {
+		ready = g.status.Replicas
+	}
+	return *cmp.Or(ready, new(0)), ready != nil || g.status.Replicas != nil || len(g.status.AllConditions()) > 0
+}
+
+// PausedBy returns the object whose pause stops the group's controller, or nil.
+func (g *Group) PausedBy() *state.Object {
+	switch {
+	case g.Cluster.Paused():
+		return &g.Cluster.Object.Object
+	case g.Object.Annotated(state.AnnotationPaused) && (g.Pool == nil || g.Pool.HasAMP), g.Deployment != nil && g.Deployment.Spec.Paused:
+		return g.Object
+	}
+	return nil
 }
 
 // Paused reports whether the group's controller has been told to skip it.
 func (g *Group) Paused() bool {
-	if g.Pool != nil {
-		return slices.ContainsFunc(g.Pool.Halts, capz.Halt.Pause)
-	}
-	return g.Cluster.Paused() || g.Object.Annotated(state.AnnotationPaused)
+	return g.PausedBy() != nil || g.Pool != nil && slices.Contains(g.Pool.Halts, capz.Unwatched)
 }
 
-// Rolling reports whether the group has an instance that its controller calls outdated.
+// Rolling reports whether the group's controller says that it has an outdated machine.
 func (g *Group) Rolling() bool {
-	return slices.ContainsFunc(g.Instances, func(i *Instance) bool {
-		if g.Pool != nil {
-			return i.Outdated()
-		}
+	if g.Pool != nil {
+		return slices.ContainsFunc(g.Instances, (*Instance).Outdated)
+	}
+	status := g.CoreStatus()
+	// v1beta1 leaves out a count of 0, so a missing count says nothing.
+	current := cmp.Or(status.UpToDateReplicas, status.UpdatedReplicas)
+	return status.Condition("RollingOut").Status == "True" || status.Condition("MachinesSpecUpToDate").Status == "False" ||
+		g.AKS == nil && status.Condition("RollingOut").Type == "" && current != nil && *current < g.RecordedReplicas() ||
+		g.populatedSets() > 1 || slices.ContainsFunc(g.Instances, func(i *Instance) bool {
 		return i.Machine != nil && i.Machine.Status.Condition("UpToDate").Status == "False"
 	})
 }
 
+func (g *Group) populatedSets() int {
+	count := 0
+	for _, set := range g.MachineSets {
+		if *cmp.Or(set.Spec.Replicas, new(0)) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // Deleting reports whether the group, or its cluster, is being deleted.
 func (g *Group) Deleting() bool {
-	return g.Object.Deleting() || g.Cluster.Deleting() || g.Pool != nil && g.Pool.MachinePool.Deleting()
-}
-
-// VMSpec describes the group's next VM. It is empty where the template was not read.
-func (g *Group) VMSpec() state.VMSpec {
-	switch {
-	case g.Pool != nil:
-		return g.Pool.amp.Spec.Template
-	case g.Template != nil:
-		return g.Template.Spec.Template.Spec.VMSpec
-	}
-	return state.VMSpec{}
-}
-
-// VMIdentity is the managed identity of the group's next VM.
-func (g *Group) VMIdentity() state.VMIdentity {
-	switch {
-	case g.Pool != nil:
-		return g.Pool.amp.Spec.VMIdentity
-	case g.Template != nil:
-		return g.Template.Spec.Template.Spec.VMIdentity
-	}
-	return state.VMIdentity{}
-}
-
-// NamedImage is the image that the spec names, or nil for CAPZ's default.
-func (g *Group) NamedImage() *report.ImageSpec { return g.VMSpec().Image }
-
-// Size is the VM size that the spec names.
-func (g *Group) Size() string { return g.VMSpec().VMSize }
-
-// Spot reports whether the group's VMs are Spot VMs.
-func (g *Group) Spot() bool {
-	if g.Pool != nil && g.Pool.ScaleSet != nil {
-		return capz.Spot(g.VMSpec(), g.Pool.ScaleSet.Properties.Profile.Priority)
-	}
-	return capz.Spot(g.VMSpec(), "")
-}
-
-// ImageRequest is what the default image of the group's next VM depends on.
-func (g *Group) ImageRequest() image.Request {
-	annotations := g.Object.Metadata.Annotations
-	if g.Template != nil {
-		annotations = g.Template.Spec.Template.Metadata.Annotations
-	}
-	return ImageRequest(g.version, g.VMSpec(), annotations)
-}
-
-// ImageRequest is what a VM's default image depends on.
-func ImageRequest(version string, spec state.VMSpec, annotations map[string]string) image.Request {
-	if spec.OSDisk.OSType != "Windows" {
-		return image.Request{KubernetesVersion: version}
-	}
-	return image.Request{
-		KubernetesVersion:    version,
-		Windows:              true,
-		Runtime:              annotations[state.AnnotationRuntime],
-		WindowsServerVersion: annotations[state.AnnotationWindowsVersion],
-	}
-}
-
-// MachineGroups returns the groups that are not scale sets.
-func (c *Cluster) MachineGroups() []*Group {
-	return slices.DeleteFunc(slices.Clone(c.Groups), func(g *Group) bool { return g.Pool != nil })
+	return g.Object.Deleting() || g.Cluster.Deleting() || g.Owner() != nil && g.Owner().Deleting()
 }

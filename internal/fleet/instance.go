@@ -33,8 +33,10 @@ type Instance struct {
 	AMPM         *state.AzureMachinePoolMachine
 	AzureMachine *state.AzureMachine
 	Machine      *state.Machine
-	Node         *state.Node
-	Operations   []*Operation
+	// KubeadmConfig is read only to plan, and only for a control plane.
+	KubeadmConfig *state.KubeadmConfig
+	Node          *state.Node
+	Operations    []*Operation
 
 	// Gone is true only where Azure has confirmed that the VM does not exist.
 	Gone bool
@@ -55,6 +57,15 @@ func (i *Instance) Infra() (*state.Object, *state.InfraStatus) {
 		return &i.AzureMachine.Object, &i.AzureMachine.Status.InfraStatus
 	}
 	return nil, nil
+}
+
+// Object returns the Machine, or else the CAPZ object, or nil.
+func (i *Instance) Object() *state.Object {
+	if i.Machine != nil {
+		return &i.Machine.Object
+	}
+	infra, _ := i.Infra()
+	return infra
 }
 
 // RecordedState is the provisioning state that CAPZ last saw.
@@ -138,13 +149,16 @@ func (i *Instance) Ownerless() bool {
 // Leaving reports whether Kubernetes or Azure is deleting it.
 func (i *Instance) Leaving() bool { return !i.DeletingSince().IsZero() || i.State() == Deleting }
 
-// Created is when the VM was made, or else its CAPZ object; zero if neither is known.
+// Created is when the VM was made, or else its CAPZ object or Machine; zero if none is known.
 func (i *Instance) Created() time.Time {
 	if i.VM != nil && !i.VM.Properties.TimeCreated.IsZero() {
 		return i.VM.Properties.TimeCreated
 	}
 	if infra, _ := i.Infra(); infra != nil {
 		return infra.Metadata.CreationTimestamp
+	}
+	if i.Machine != nil {
+		return i.Machine.Metadata.CreationTimestamp
 	}
 	return time.Time{}
 }

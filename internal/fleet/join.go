@@ -16,6 +16,12 @@ import (
 
 type name struct{ namespace, name string }
 
+// reference is a name with its kind.
+type reference struct {
+	kind string
+	name
+}
+
 type document interface{ Head() *state.Object }
 
 // joiner holds the indexes that a join needs only while it runs.
@@ -23,6 +29,8 @@ type joiner struct {
 	*Fleet
 	k               *state.Kubernetes
 	clusters        map[name]*Cluster
+	referredBy      map[reference]*Cluster
+	machines        []*state.Machine
 	clusterObjects  map[name]*state.Cluster
 	azureOperations map[string]*state.Operation
 	scaleSets       map[string]*state.ScaleSet
@@ -47,12 +55,14 @@ func Join(st *state.State, scope state.Scope) (*Fleet, error) {
 	for _, set := range st.Azure.ScaleSets {
 		j.scaleSets[state.Key(set.ID)] = set
 	}
-	j.clusterObjects = index(j, j.k.Clusters)
+	j.clusterObjects, j.referredBy, j.machines = index(j, j.k.Clusters), map[reference]*Cluster{}, sortedObjects(j.k.Machines)
 	j.joinClusters()
 	pools := j.joinPools()
 	j.joinInstances(pools)
-	j.joinAzureMachines()
+	j.joinMachines()
 	j.joinGroups()
+	j.joinAKS()
+	j.joinHealthChecks()
 	j.joinNodes()
 
 	all := slices.SortedFunc(maps.Values(j.clusters), func(a, b *Cluster) int {
@@ -68,6 +78,7 @@ func Join(st *state.State, scope state.Scope) (*Fleet, error) {
 			return nil, err
 		}
 	}
+	f.Narrowed = len(f.Clusters) < len(all) || st.Scope != state.Scope{}
 	inScope := map[name]bool{}
 	for _, c := range f.Clusters {
 		f.Pools = append(f.Pools, c.Pools...)
@@ -108,7 +119,7 @@ func narrow(clusters []*Cluster, scope state.Scope) ([]*Cluster, error) {
 		} else if !selector.Empty() {
 			return nil, fmt.Errorf("-l selects Clusters by label, and Cluster %s was not read; use --cluster-name", c.Key())
 		}
-		if cmp.Or(scope.Namespace, c.Namespace) == c.Namespace && cmp.Or(scope.Cluster, c.Name) == c.Name && selector.Matches(has) {
+		if cmp.Or(scope.Namespace, c.Namespace) == c.Namespace && (scope.Cluster == "" || slices.Contains(scope.Clusters(), c.Name)) && selector.Matches(has) {
 			kept = append(kept, c)
 		}
 		if len(names) < 5 {
@@ -118,10 +129,17 @@ func narrow(clusters []*Cluster, scope state.Scope) ([]*Cluster, error) {
 	if len(kept) == 0 {
 		return nil, fmt.Errorf("-n, --cluster-name and -l select no cluster; widen them (found: %s)", strings.Join(names, ", "))
 	}
+	for _, wanted := range scope.Clusters() {
+		if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return c.Name == wanted }) {
+			return nil, fmt.Errorf("--cluster-name: no cluster is named %q (found: %s)", wanted, strings.Join(names, ", "))
+		}
+	}
 	return kept, nil
 }
 
 func (j *joiner) nameOf(o *state.Object) name { return name{j.Namespace(o), o.Metadata.Name} }
+
+func (j *joiner) referenceTo(o *state.Object) reference { return reference{o.Kind, j.nameOf(o)} }
 
 func (j *joiner) cluster(namespace, clusterName string) *Cluster {
 	key := name{namespace, clusterName}

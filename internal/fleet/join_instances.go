@@ -53,7 +53,7 @@ func (j *joiner) joinInstances(pools []*Pool) {
 	for _, pool := range pools {
 		x.add(pool)
 	}
-	ampms, machines := sortedObjects(j.k.AzureMachinePoolMachines), sortedObjects(j.k.Machines)
+	ampms := sortedObjects(j.k.AzureMachinePoolMachines)
 	// Inferred pools must exist before the VMs are shared out.
 	poolOf := make(map[name]*members, len(ampms))
 	for _, ampm := range ampms {
@@ -77,7 +77,7 @@ func (j *joiner) joinInstances(pools []*Pool) {
 		i.AMPM, byAMPM[j.nameOf(&ampm.Object)] = ampm, i
 		i.Operations = j.operations(&ampm.Object, &ampm.Status.InfraStatus)
 	}
-	for _, machine := range machines {
+	for _, machine := range j.machines {
 		ref := machine.Spec.InfrastructureRef
 		if ref.Kind != state.KindAzureMachinePoolMachine {
 			continue

@@ -50,7 +50,7 @@ func (j *joiner) joinNodes() {
 		})
 		outcome := j.Read(state.ReadNodes, c.Key()).Outcome
 		c.NodesRead = outcome == state.OK || outcome == "" && len(matched) > 0
-		markNodesRead(c.Machines, c.NodesRead, outcome == state.OK)
+		markNodesRead(slices.Concat(c.Machines, c.BareMachines), c.NodesRead, outcome == state.OK)
 		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
 			pool.counted = pool.AMPMsRead || c.NodesRead && pool.Listing == Complete
 			markNodesRead(pool.Instances, c.NodesRead, outcome == state.OK)

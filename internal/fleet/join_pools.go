@@ -28,7 +28,7 @@ func (j *joiner) joinPools() []*Pool {
 		if ref := mp.Spec.Template.Spec.InfrastructureRef; ref.Kind == state.KindAzureMachinePool {
 			pool := poolNamed(name{j.Namespace(&mp.Object), ref.Name})
 			pool.mp, pool.HasMP, pool.MachinePool = mp, true, &mp.Object
-			pool.replicas, pool.version = mp.Spec.Replicas, mp.Spec.Template.Spec.Version
+			pool.replicas, pool.version, pool.status = mp.Spec.Replicas, mp.Spec.Template.Spec.Version, &mp.Status
 			if !pool.HasAMP {
 				pool.Object = &mp.Object
 			}

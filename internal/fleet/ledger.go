@@ -54,7 +54,24 @@ func (l *Ledger) Gap(gap report.Gap) {
 
 // PoolGap records a gap in one pool.
 func (l *Ledger) PoolGap(pool *Pool, kind report.GapKind, what, why string) {
-	l.Gap(report.Gap{Kind: kind, What: what, Why: why, Namespace: pool.Namespace, Cluster: pool.Cluster.Name, Pool: pool.Name})
+	l.GroupGap(&pool.Group, kind, what, why)
+}
+
+// GroupGap records a gap in one group of any kind.
+func (l *Ledger) GroupGap(g *Group, kind report.GapKind, what, why string) {
+	gap := groupGap(g, what)
+	gap.Kind, gap.Why = kind, why
+	l.Gap(gap)
+}
+
+func groupGap(g *Group, what string) report.Gap {
+	gap := report.Gap{What: what, Namespace: g.Namespace, Cluster: g.Cluster.Name}
+	if g.Pool != nil {
+		gap.Pool = g.Name
+	} else {
+		gap.Group, gap.GroupKind = g.Name, g.Object.Kind
+	}
+	return gap
 }
 
 // Uncheck records that a topic went unchecked, for one place or, with "", for all.
@@ -67,6 +84,8 @@ func (l *Ledger) Uncheck(topic, place string) {
 	}
 }
 
+const lacksPermission = "what needs a permission that this role lacks"
+
 // consult turns a failed read into a gap, and reports whether the read has still to be made.
 func (l *Ledger) consult(subject state.Subject, key string, gap report.Gap) (wanted bool) {
 	read := l.fleet.Read(subject, key)
@@ -76,6 +95,9 @@ func (l *Ledger) consult(subject state.Subject, key string, gap report.Gap) (wan
 		}
 		gap.Why, gap.Fix = read.Why, read.Fix
 		l.Gap(gap)
+	}
+	if read.Needs != "" {
+		l.Uncheck(lacksPermission, read.Needs)
 	}
 	wanted = read.Outcome == "" && !l.asked[readKey{subject, key}]
 	l.asked[readKey{subject, key}] = true
@@ -122,7 +144,8 @@ func (l *Ledger) Quota(account state.Account, location string) *state.Quota {
 func (l *Ledger) Gaps() []report.Gap {
 	gaps := slices.SortedFunc(maps.Keys(l.gaps), func(a, b report.Gap) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster),
-			cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Fix, b.Fix))
+			cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Group, b.Group), cmp.Compare(a.GroupKind, b.GroupKind),
+			cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Fix, b.Fix))
 	})
 	// One cause is one gap, even where its reads put it in different words.
 	gaps = slices.CompactFunc(gaps, func(a, b report.Gap) bool { a.Why, a.Fix = b.Why, b.Fix; return a == b })
@@ -133,8 +156,13 @@ func (l *Ledger) Gaps() []report.Gap {
 func (l *Ledger) Unchecked() []string {
 	var phrases []string
 	for _, topic := range slices.Sorted(maps.Keys(l.unchecked)) {
+		shown := 3
+		if topic == lacksPermission {
+			// Each is a rule to add, so none may be cut.
+			shown = len(l.unchecked[topic])
+		}
 		if places := slices.Sorted(maps.Keys(l.unchecked[topic])); len(places) > 0 {
-			topic += " (" + text.List(places, 3) + ")"
+			topic += " (" + text.List(places, shown) + ")"
 		}
 		phrases = append(phrases, topic)
 	}

@@ -9,19 +9,13 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// upgradeKinds are read for plans only.
-var upgradeKinds = []string{
-	state.KindASOManagedCluster, state.KindASOManagedControlPlane, state.KindASOManagedMachinePool,
-	state.KindCRD, state.KindFleetsMember, state.KindManagedCluster, state.KindManagedAgentPool,
-}
-
 const (
 	saveScaleSets = "save it with az vmss list, or pass --no-azure"
 	saveInstances = "save them with az vmss list-instances --expand instanceView (Flexible: az vm list -d), or pass --no-azure"
 )
 
 func poolGap(pool *Pool, what string) report.Gap {
-	return report.Gap{What: what, Namespace: pool.Namespace, Cluster: pool.Cluster.Name, Pool: pool.Name}
+	return groupGap(&pool.Group, what)
 }
 
 // NeedPools accounts for what every analysis rests on: the objects, and each pool's scale set and instances.
@@ -65,7 +59,8 @@ func (l *Ledger) NeedUpgradeKinds() { l.needKinds(true) }
 
 func (l *Ledger) needKinds(upgrade bool) {
 	for _, read := range l.fleet.State.Reads {
-		if read.Subject == state.ReadKind && slices.Contains(upgradeKinds, read.Key) == upgrade {
+		use := state.KindNamed(read.Key).Use
+		if read.Subject == state.ReadKind && (use == state.ForPlan || use == state.ForKubeadm) == upgrade {
 			l.consult(read.Subject, read.Key, report.Gap{What: read.Key + " objects"})
 		}
 	}

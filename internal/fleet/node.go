@@ -103,6 +103,9 @@ func (i *Instance) reportedNodeState() NodeState {
 	case i.AMPM == nil && condition.Type == "NodeHealthy" && condition.Message != "" && !strings.Contains(condition.Message, "Ready"):
 		// Cluster API also calls a Ready Node unhealthy, for memory, disk or PID pressure.
 		return NodeUnread
+	case condition.Reason == "NodeReadyUnknown" || condition.Reason == "NodeConditionsFailed":
+		// The kubelet has stopped reporting. Any other Unknown means that the Node could not be read.
+		return NodeNotReady
 	case i.NodeRef() != "" && (condition.Status == "False" || i.AMPM != nil && i.AMPM.Status.NodeRef.Name != ""):
 		return NodeNotReady
 	case i.NodeRef() == "" && i.AMPM != nil && i.AMPM.Status.ProvisioningState != "":

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
@@ -41,8 +40,10 @@ type Pool struct {
 	Gone     bool
 	// Listing covers the scale set's instances.
 	Listing Coverage
-	// AMPMsRead and MachinesRead say whether an instance without such an object really has none.
-	AMPMsRead, MachinesRead bool
+	// AMPMsRead says whether an instance without an AzureMachinePoolMachine really has none.
+	AMPMsRead bool
+	// counted is true where Instances is known to hold them all.
+	counted bool
 
 	// StrayNodes name the scale set, and match no instance.
 	StrayNodes []*state.Node
@@ -104,21 +105,6 @@ func (p *Pool) Strategy(defaults release.Strategy) (capz.Strategy, error) {
 // Located reports whether the scale set's full ID is known.
 func (p *Pool) Located() bool { return p.ID.Subscription != "" && p.ID.ResourceGroup != "" }
 
-// Account says whom to ask about the scale set.
-func (p *Pool) Account() state.Account {
-	account := p.Cluster.Account
-	account.Subscription = cmp.Or(p.ID.Subscription, account.Subscription)
-	return account
-}
-
-// Location is the scale set's region.
-func (p *Pool) Location() string {
-	if p.amp.Spec.Location == "" && p.ScaleSet != nil {
-		return p.ScaleSet.Location
-	}
-	return cmp.Or(p.amp.Spec.Location, p.Cluster.Location)
-}
-
 // Flexible reports whether the pool uses Flexible orchestration.
 func (p *Pool) Flexible() bool {
 	if p.amp.Spec.OrchestrationMode == "" && p.ScaleSet != nil {
@@ -141,8 +127,7 @@ func (p *Pool) Provisioned() bool {
 	return p.amp.Spec.ProviderID != "" || len(p.amp.Spec.ProviderIDList) > 0 || p.amp.Status.Ready || len(p.Instances) > 0
 }
 
-// Manifest reports whether the AzureMachinePool shows no sign of having been in a cluster.
-func (p *Pool) Manifest() bool {
+func (p *Pool) manifest() bool {
 	meta, status := p.amp.Metadata, p.amp.Status
 	return meta.UID == "" && meta.CreationTimestamp.IsZero() && !p.Provisioned() &&
 		status.Image == nil && len(status.Conditions)+len(status.Futures) == 0

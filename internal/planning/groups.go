@@ -22,7 +22,9 @@ func (p *planner) planGroups() {
 	}
 	for _, c := range p.fleet.Clusters {
 		for _, group := range c.MachineGroups() {
-			p.planGroup(group, observed[key(group)])
+			if group.AKS == nil {
+				p.planGroup(group, observed[key(group)])
+			}
 		}
 	}
 }
@@ -55,10 +57,7 @@ func (p *planner) planGroup(group, before *fleet.Group) {
 		return
 	}
 	named := group.Template.Spec.Template.Spec.Image
-	described := report.MachineGroup{
-		Namespace: c.Namespace, Cluster: c.Name, Kind: group.Object.Kind, Name: group.Object.Metadata.Name,
-		Template: group.TemplateName, DefaultImage: named == nil,
-	}
+	described := fleet.DescribeGroup(group)
 	described.CurrentImage, described.CurrentLabel = imageAndLabel(today.Deployed())
 	described.TargetImage, described.TargetLabel = imageAndLabel(next.Deployed())
 	p.Groups = append(p.Groups, described)

@@ -61,6 +61,9 @@ type Finding struct {
 	Namespace string `json:"namespace,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`
 	Pool      string `json:"pool,omitempty"`
+	// Group names a group that is no scale set pool, and GroupKind is its kind in machineGroups.
+	Group     string `json:"group,omitempty"`
+	GroupKind string `json:"groupKind,omitempty"`
 	Instance  string `json:"instance,omitempty"`
 	Object    Object `json:"object,omitzero"`
 	Source    Source `json:"source,omitzero"`
@@ -68,12 +71,16 @@ type Finding struct {
 	// Summary is the same for every instance with the same fault; Detail is what is particular to this one.
 	Summary string `json:"summary"`
 	Detail  string `json:"detail,omitempty"`
-	// Next is what CAPZ will do.
+	// Since is when it began, where that is known.
+	Since time.Time `json:"since,omitzero"`
+	// Next is what the controllers will do.
 	Next       string      `json:"next,omitempty"`
 	Heals      Healing     `json:"heals,omitempty"`
 	AzureError *AzureError `json:"azureError,omitempty"`
-	Evidence   []Evidence  `json:"evidence,omitempty"`
-	Remedy     []Step      `json:"remedy,omitempty"`
+	// Shortage is set where Azure lacks capacity or quota. Groups that meet the same one have equal values.
+	Shortage *Shortage  `json:"shortage,omitempty"`
+	Evidence []Evidence `json:"evidence,omitempty"`
+	Remedy   []Step     `json:"remedy,omitempty"`
 
 	Waived       bool   `json:"waived"`
 	WaiverReason string `json:"waiverReason,omitempty"`
@@ -98,6 +105,15 @@ type AzureError struct {
 	// Class is quota, capacity, image, bootstrap, login, throttling, model-limit,
 	// refused-change, platform or other.
 	Class string `json:"class"`
+}
+
+// Shortage names what Azure has too little of. A part that is not known is empty.
+type Shortage struct {
+	// Class is capacity or quota.
+	Class  string `json:"class"`
+	Size   string `json:"size,omitempty"`
+	Region string `json:"region,omitempty"`
+	Zone   string `json:"zone,omitempty"`
 }
 
 // Evidence is one observed value.

@@ -75,22 +75,6 @@ type Plan struct {
 	PinCommand string `json:"pinCommand,omitempty"`
 }
 
-// MachineGroup is a MachineDeployment or a control plane. A provider upgrade
-// never rolls one; only its next machine may differ.
-type MachineGroup struct {
-	Namespace    string `json:"namespace"`
-	Cluster      string `json:"cluster"`
-	Kind         string `json:"kind"`
-	Name         string `json:"name"`
-	Template     string `json:"template"`
-	DefaultImage bool   `json:"defaultImage"`
-	// CurrentImage is what the next machine gets today, and TargetImage what it gets afterwards.
-	CurrentImage *Image `json:"currentImage,omitempty"`
-	TargetImage  *Image `json:"targetImage,omitempty"`
-	CurrentLabel string `json:"currentLabel,omitempty"`
-	TargetLabel  string `json:"targetLabel,omitempty"`
-}
-
 // Hop is one step of an upgrade path.
 type Hop struct {
 	Version string `json:"version"`

@@ -153,6 +153,7 @@ type Instance struct {
 type Machine struct {
 	Namespace    string `json:"namespace"`
 	Cluster      string `json:"cluster"`
+	Group        string `json:"group,omitempty"`
 	ControlPlane bool   `json:"controlPlane,omitempty"`
 	Instance
 }
@@ -166,6 +167,9 @@ type Gap struct {
 	Namespace string  `json:"namespace,omitempty"`
 	Cluster   string  `json:"cluster,omitempty"`
 	Pool      string  `json:"pool,omitempty"`
+	// Group names a group that is no scale set pool, and GroupKind is its kind in machineGroups.
+	Group     string `json:"group,omitempty"`
+	GroupKind string `json:"groupKind,omitempty"`
 	// Fix is a command that closes the gap, where one is known.
 	Fix string `json:"fix,omitempty"`
 }

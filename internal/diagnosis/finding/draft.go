@@ -70,19 +70,26 @@ func (d *Draft) InCluster(c *fleet.Cluster) *Draft {
 	return d
 }
 
-// OnPool places the finding on a pool.
-func (d *Draft) OnPool(pool *fleet.Pool) *Draft {
-	d.InCluster(pool.Cluster)
-	d.Pool, d.Subject.Group = pool.Name, &pool.Group
-	return d.On(pool.Object)
+// OnGroup places the finding on a group of any kind.
+func (d *Draft) OnGroup(g *fleet.Group) *Draft {
+	d.InCluster(g.Cluster).Subject.Group = g
+	if g.Pool != nil {
+		d.Pool = g.Name
+	} else {
+		d.Group, d.GroupKind = g.Name, g.Object.Kind
+	}
+	return d.On(g.Object)
 }
+
+// OnPool places the finding on a pool.
+func (d *Draft) OnPool(pool *fleet.Pool) *Draft { return d.OnGroup(&pool.Group) }
 
 // OnInstance places the finding on an instance, and on the nearest object that stands for it.
 func (d *Draft) OnInstance(i *fleet.Instance) *Draft {
 	d.InCluster(i.Cluster)
-	d.Instance, d.Subject.Group, d.Subject.Instance = i.ID, i.Group, i
-	if i.Pool != nil {
-		d.OnPool(i.Pool)
+	d.Instance, d.Subject.Instance = i.ID, i
+	if i.Group != nil {
+		d.OnGroup(i.Group)
 	}
 	if infra, _ := i.Infra(); infra != nil {
 		return d.On(infra)
@@ -96,6 +103,12 @@ func (d *Draft) OnInstance(i *fleet.Instance) *Draft {
 // Then says what CAPZ will do next, and whether that ends the finding.
 func (d *Draft) Then(heals report.Healing, format string, args ...any) *Draft {
 	d.Heals, d.Next = heals, fmt.Sprintf(format, args...)
+	return d
+}
+
+// Began dates the finding. A zero time leaves it undated.
+func (d *Draft) Began(since time.Time) *Draft {
+	d.Since = since.UTC()
 	return d
 }
 
@@ -163,7 +176,7 @@ func (l *List) Finish(now time.Time) []report.Finding {
 		order[name] = i
 	}
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Pool, b.Pool),
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Group, b.Group),
 			cmp.Compare(order[a.Code], order[b.Code]), fleet.CompareIDs(a.Instance, b.Instance),
 			cmp.Compare(a.Object.Name, b.Object.Name), cmp.Compare(a.Summary, b.Summary), cmp.Compare(a.ID, b.ID))
 	})

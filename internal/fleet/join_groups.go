@@ -1,0 +1,93 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// joinGroups makes the control planes and MachineDeployments, and gives them their machines.
+func (j *joiner) joinGroups() {
+	templates := index(j, j.k.AzureMachineTemplates)
+	add := func(g *Group, clusterName string, template state.Ref) *Group {
+		key := name{j.Namespace(g.Object), clusterName}
+		// A mistyped kind of template must not drop a group of an Azure cluster.
+		if !strings.HasPrefix(template.Kind, "Azure") && j.clusters[key] == nil {
+			return nil
+		}
+		if g.TemplateName = template.Name; template.Kind == state.KindAzureMachineTemplate {
+			g.Template = templates[name{key.namespace, template.Name}]
+		}
+		return j.cluster(key.namespace, key.name).add(g)
+	}
+	referredBy := map[name]string{}
+	for _, c := range sortedObjects(j.k.Clusters) {
+		referredBy[name{j.Namespace(&c.Object), c.Spec.ControlPlaneRef.Name}] = c.Metadata.Name
+	}
+	planes, deployments := map[name]*Group{}, map[name]*Group{}
+	for _, plane := range sortedObjects(j.k.ControlPlanes) {
+		key, template := j.nameOf(&plane.Object), plane.Spec.MachineTemplate
+		g := &Group{Kind: ControlPlane, Object: &plane.Object, ControlPlane: plane, version: plane.Spec.Version, replicas: plane.Spec.Replicas, status: &plane.Status}
+		planes[key] = add(g, cmp.Or(referredBy[key], clusterNameOf(g.Object), key.name), cmp.Or(template.InfrastructureRef, template.Spec.InfrastructureRef))
+	}
+	for _, md := range sortedObjects(j.k.MachineDeployments) {
+		machine := md.Spec.Template.Spec
+		g := &Group{Kind: Deployment, Object: &md.Object, Deployment: md, version: machine.Version, replicas: md.Spec.Replicas, status: &md.Status}
+		deployments[j.nameOf(g.Object)] = add(g, cmp.Or(md.Spec.ClusterName, clusterNameOf(g.Object)), machine.InfrastructureRef)
+	}
+	sets := map[name]*Group{}
+	for _, set := range sortedObjects(j.k.MachineSets) {
+		owner := cmp.Or(set.Owner(state.KindMachineDeployment), set.Metadata.Labels[state.LabelDeployment])
+		if g := deployments[name{j.Namespace(&set.Object), owner}]; g != nil {
+			g.MachineSets, sets[j.nameOf(&set.Object)] = append(g.MachineSets, set), g
+		}
+	}
+	for _, c := range j.clusters {
+		for _, i := range slices.Concat(c.Machines, c.BareMachines) {
+			o := i.Object()
+			if i.Group = cmp.Or(sets[name{c.Namespace, o.Owner(state.KindMachineSet)}], deployments[name{c.Namespace, o.Metadata.Labels[state.LabelDeployment]}]); i.ControlPlane() {
+				i.Group = cmp.Or(planes[name{c.Namespace, o.Owner(state.KindKubeadmControlPlane)}], c.ControlPlane())
+			}
+			if i.Group != nil {
+				i.Group.Instances = append(i.Group.Instances, i)
+			}
+		}
+		for _, g := range c.MachineGroups() {
+			// Files that hold Machines of other groups may still have left these out.
+			hasMachine := slices.ContainsFunc(g.Instances, func(i *Instance) bool { return i.Machine != nil })
+			g.MachinesRead = j.KindRead(state.KindMachine, hasMachine || len(j.k.Machines) > 0 && g.Object.Stored() && g.RecordedReplicas() == 0)
+		}
+	}
+}
+
+func (c *Cluster) add(g *Group) *Group {
+	g.Cluster, g.Namespace, g.Name = c, c.Namespace, g.Object.Metadata.Name
+	c.Groups = append(c.Groups, g)
+	return g
+}
+
+// joinHealthChecks gives each group the MachineHealthChecks that select its machines, today's or the next.
+func (j *joiner) joinHealthChecks() {
+	for _, check := range sortedObjects(j.k.HealthChecks) {
+		c := j.clusters[name{j.Namespace(&check.Object), cmp.Or(check.Spec.ClusterName, clusterNameOf(&check.Object))}]
+		selector, err := metav1.LabelSelectorAsSelector(&check.Spec.Selector)
+		if c == nil || err != nil {
+			continue
+		}
+		c.HealthChecks = append(c.HealthChecks, check)
+		for _, g := range c.Groups {
+			selected := func(i *Instance) bool {
+				return i.Machine != nil && selector.Matches(labels.Set(i.Machine.Metadata.Labels))
+			}
+			if slices.ContainsFunc(g.Instances, selected) || g.Deployment != nil && selector.Matches(labels.Set(g.Deployment.Spec.Template.Metadata.Labels)) {
+				g.HealthChecks = append(g.HealthChecks, check)
+			}
+		}
+	}
+}

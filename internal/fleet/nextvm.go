@@ -1,0 +1,113 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// VMSpec describes the group's next VM. It is empty where the template was not read.
+func (g *Group) VMSpec() state.VMSpec {
+	switch {
+	case g.Pool != nil:
+		return g.Pool.amp.Spec.Template
+	case g.Template != nil:
+		return g.Template.Spec.Template.Spec.VMSpec
+	case g.AKS != nil && g.AKS.Managed != nil:
+		return state.VMSpec{VMSize: g.AKS.Managed.Spec.SKU}
+	}
+	return state.VMSpec{}
+}
+
+// VMIdentity is the managed identity of the group's next VM.
+func (g *Group) VMIdentity() state.VMIdentity {
+	switch {
+	case g.Pool != nil:
+		return g.Pool.amp.Spec.VMIdentity
+	case g.Template != nil:
+		return g.Template.Spec.Template.Spec.VMIdentity
+	}
+	return state.VMIdentity{}
+}
+
+// NamedImage is the image that the spec names, or nil for CAPZ's default.
+func (g *Group) NamedImage() *report.ImageSpec { return g.VMSpec().Image }
+
+// Size is the VM size that the spec names.
+func (g *Group) Size() string { return g.VMSpec().VMSize }
+
+// Spot reports whether the group's VMs are Spot VMs.
+func (g *Group) Spot() bool {
+	if g.Pool != nil && g.Pool.ScaleSet != nil {
+		return capz.Spot(g.VMSpec(), g.Pool.ScaleSet.Properties.Profile.Priority)
+	}
+	return capz.Spot(g.VMSpec(), "")
+}
+
+// ImageRequest is what the default image of the group's next VM depends on.
+func (g *Group) ImageRequest() image.Request {
+	annotations := g.Object.Metadata.Annotations
+	if g.Template != nil {
+		annotations = g.Template.Spec.Template.Metadata.Annotations
+	}
+	return ImageRequest(g.version, g.VMSpec(), annotations)
+}
+
+// ImageRequest is what a VM's default image depends on.
+func ImageRequest(version string, spec state.VMSpec, annotations map[string]string) image.Request {
+	if spec.OSDisk.OSType != "Windows" {
+		return image.Request{KubernetesVersion: version}
+	}
+	return image.Request{
+		KubernetesVersion:    version,
+		Windows:              true,
+		Runtime:              annotations[state.AnnotationRuntime],
+		WindowsServerVersion: annotations[state.AnnotationWindowsVersion],
+	}
+}
+
+// Account says whom to ask about the group's VMs.
+func (g *Group) Account() state.Account {
+	account := g.Cluster.Account
+	if g.Pool != nil {
+		account.Subscription = cmp.Or(g.Pool.ID.Subscription, account.Subscription)
+	}
+	return account
+}
+
+// Location is the region of the group's VMs.
+func (g *Group) Location() string {
+	switch p := g.Pool; {
+	case p != nil && p.amp.Spec.Location != "":
+		return p.amp.Spec.Location
+	case p != nil && p.ScaleSet != nil:
+		return p.ScaleSet.Location
+	}
+	return g.Cluster.Location
+}
+
+// Zones are those that the group's next VM may be made in. None means that the spec names no zone.
+func (g *Group) Zones() []string {
+	var zones []string
+	switch {
+	case g.Pool != nil:
+		zones = slices.Clone(g.Pool.mp.Spec.FailureDomains)
+	case g.Deployment != nil:
+		zones = strings.Fields(cmp.Or(g.Deployment.Spec.Template.Spec.FailureDomain, g.VMSpec().FailureDomain))
+	case g.AKS != nil && g.AKS.Managed != nil:
+		zones = slices.Clone(g.AKS.Managed.Spec.AvailabilityZones)
+	case g.ControlPlane != nil && g.Cluster.Infra != nil:
+		for zone, domain := range g.Cluster.Infra.Status.FailureDomains {
+			if domain.ControlPlane {
+				zones = append(zones, zone)
+			}
+		}
+	}
+	slices.Sort(zones)
+	return zones
+}

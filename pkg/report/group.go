@@ -1,0 +1,38 @@
+package report
+
+// MachineGroup is a group that is no scale set pool: a control plane, a MachineDeployment or an AKS pool.
+type MachineGroup struct {
+	Namespace string `json:"namespace"`
+	Cluster   string `json:"cluster"`
+	// Kind and Name are those of the object that stands for the group.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+
+	Desired *int `json:"desired,omitempty"`
+	// Usable counts the nodes that are Ready, running and open to pods.
+	Usable *int `json:"usable,omitempty"`
+	// Health is set by an inspection.
+	Health       Health        `json:"health,omitempty"`
+	Plan         *Plan         `json:"plan,omitempty"`
+	Verification *Verification `json:"verification,omitempty"`
+
+	Template     string `json:"template"`
+	DefaultImage bool   `json:"defaultImage"`
+	// CurrentImage is what the next machine gets today, and TargetImage what it gets afterwards. A plan sets them.
+	CurrentImage *Image `json:"currentImage,omitempty"`
+	TargetImage  *Image `json:"targetImage,omitempty"`
+	CurrentLabel string `json:"currentLabel,omitempty"`
+	TargetLabel  string `json:"targetLabel,omitempty"`
+}
+
+// Role is the sort of owner that a group has, whatever its API kind.
+type Role string
+
+// The roles of a group.
+const (
+	RolePool         Role = "pool"
+	RoleDeployment   Role = "deployment"
+	RoleControlPlane Role = "control plane"
+	RoleAKSPool      Role = "AKS pool"
+)
