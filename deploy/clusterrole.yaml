@@ -1,4 +1,5 @@
-# Everything that capz-doctor reads in a management cluster, and no Secret.
+# What capz-doctor reads in a management cluster. It holds no Secret and no
+# KubeadmConfig; kubeadm-clusterrole.yaml grants the latter, for plans.
 #
 #   kubectl apply -f deploy/clusterrole.yaml
 #   kubectl create clusterrolebinding capz-doctor --clusterrole capz-doctor --user NAME
@@ -8,13 +9,17 @@ metadata:
   name: capz-doctor
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [clusters, machinedeployments, machinepools, machines]
+    resources: [clusters, machinedeployments, machinehealthchecks, machinepools, machines, machinesets]
     verbs: [get, list]
+  # Add the resource of any other control-plane provider that you use.
   - apiGroups: [controlplane.cluster.x-k8s.io]
-    resources: [kubeadmcontrolplanes]
+    resources: [kubeadmcontrolplanes, rke2controlplanes]
     verbs: [get, list]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
     resources:
+      - azureasomanagedclusters
+      - azureasomanagedcontrolplanes
+      - azureasomanagedmachinepools
       - azureclusteridentities
       - azureclusters
       - azuremachinepoolmachines
@@ -22,6 +27,18 @@ rules:
       - azuremachines
       - azuremachinetemplates
       - azuremanagedcontrolplanes
+      - azuremanagedmachinepools
+    verbs: [get, list]
+
+  # Azure Service Operator's objects, which hold Azure's errors.
+  - apiGroups: [containerservice.azure.com]
+    resources: [fleetsmembers, managedclusters, managedclustersagentpools]
+    verbs: [get, list]
+  - apiGroups: [resources.azure.com]
+    resources: [resourcegroups]
+    verbs: [get, list]
+  - apiGroups: [network.azure.com]
+    resources: [bastionhosts, natgateways, privateendpoints, virtualnetworks, virtualnetworkssubnets]
     verbs: [get, list]
 
   # The installed releases and feature gates, and whether the controllers run.
@@ -29,7 +46,10 @@ rules:
     resources: [providers]
     verbs: [get, list]
   - apiGroups: [operator.cluster.x-k8s.io]
-    resources: [coreproviders, infrastructureproviders]
+    resources: [bootstrapproviders, controlplaneproviders, coreproviders, infrastructureproviders]
+    verbs: [get, list]
+  - apiGroups: [turtles-capi.cattle.io]
+    resources: [capiproviders]
     verbs: [get, list]
   - apiGroups: [apps]
     resources: [deployments]
@@ -39,9 +59,20 @@ rules:
     resourceNames: [capz-controller-manager]
     verbs: [get]
 
-  # Upgrade plans only: API versions that a new Azure Service Operator drops.
+  # Plans only: what a change can name, and the API versions that ASO stores.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusterclasses]
+    verbs: [get, list]
   - apiGroups: [infrastructure.cluster.x-k8s.io]
-    resources: [azureasomanagedclusters, azureasomanagedcontrolplanes, azureasomanagedmachinepools]
+    resources:
+      - azureasomanagedclustertemplates
+      - azureasomanagedcontrolplanetemplates
+      - azureasomanagedmachinepooltemplates
+      - azureclustertemplates
+      - azuremanagedclusters
+      - azuremanagedclustertemplates
+      - azuremanagedcontrolplanetemplates
+      - azuremanagedmachinepooltemplates
     verbs: [get, list]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -50,6 +81,3 @@ rules:
       - managedclusters.containerservice.azure.com
       - managedclustersagentpools.containerservice.azure.com
     verbs: [get]
-  - apiGroups: [containerservice.azure.com]
-    resources: [fleetsmembers, managedclusters, managedclustersagentpools]
-    verbs: [get, list]

@@ -6,14 +6,9 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
-	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/source/azure"
 	"github.com/capz-doctor/capz-doctor/internal/source/demo"
 	"github.com/capz-doctor/capz-doctor/internal/source/files"
@@ -51,13 +46,18 @@ func (s Source) Live() bool { return len(s.Paths) == 0 && !s.Demo }
 
 // Read returns all that the request needs. The State never changes afterwards.
 func Read(ctx context.Context, source Source, request analysis.Request) (*state.State, error) {
-	if err := request.Validate(); err != nil {
+	if !source.Live() {
+		if err := request.Validate(); err != nil {
+			return nil, err
+		}
+		return saved(ctx, source)
+	}
+	session, err := Open(source, request)
+	if err != nil {
 		return nil, err
 	}
-	if source.Live() {
-		return live(ctx, source, request)
-	}
-	return saved(ctx, source)
+	defer session.Close()
+	return session.Read(ctx, source.Clock)
 }
 
 // Run reads what the request needs, and analyses it.
@@ -89,86 +89,4 @@ func saved(ctx context.Context, source Source) (st *state.State, err error) {
 		st.WorkloadContexts = source.WorkloadContexts
 	}
 	return st.At(source.Now, source.Clock), nil
-}
-
-func live(ctx context.Context, source Source, request analysis.Request) (*state.State, error) {
-	source.Kube.Namespace = request.Scope.Namespace
-	source.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
-	source.connectOutput()
-	cluster, err := kube.NewReader(source.Kube)
-	if err != nil {
-		return nil, err
-	}
-	var arm *azure.Reader
-	if !source.NoAzure {
-		if arm, err = azure.NewReader(source.Azure); err != nil {
-			return nil, err
-		}
-		defer arm.Close()
-	}
-	st := &state.State{Origin: state.OriginLive, Scope: request.Scope, AzureSkipped: source.NoAzure, WorkloadContexts: source.WorkloadContexts}
-	st = st.At(source.Now, source.Clock)
-	readsNodes := source.ReadNodes || len(source.WorkloadContexts) > 0
-	// Nodes must be older than what Azure says, and only the machines tell which pool a name means.
-	if source.NoAzure || readsNodes || request.Inspect != nil && request.Inspect.Name != "" {
-		err = cluster.Read(ctx, st)
-	} else {
-		err = readTogether(ctx, cluster, arm, st)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if readsNodes {
-		targets, err := workloads(st, source, request)
-		if err != nil {
-			return nil, err
-		}
-		cluster.ReadNodes(ctx, st, targets)
-	}
-	// A reader records every want, so each pass asks for less, and the loop ends.
-	for arm != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		// The caller's own analysis will meet the same error, and report it.
-		_, wants, _ := analysis.Run(st, request)
-		if wants.Len() == 0 {
-			break
-		}
-		// Which images and quotas matter is known only once the resources are.
-		if resources := (state.Wants{ScaleSets: wants.ScaleSets, VMs: wants.VMs, Operations: wants.Operations}); resources.Len() > 0 {
-			wants = resources
-		}
-		arm.Read(ctx, st, wants)
-	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil, ctx.Err()
-	}
-	return st, nil
-}
-
-func workloads(st *state.State, source Source, request analysis.Request) ([]kube.Workload, error) {
-	f, err := fleet.Join(st, request.Scope)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(source.WorkloadContexts)) {
-		named := slices.DeleteFunc(slices.Clone(f.Clusters), func(c *fleet.Cluster) bool { return c.Name != name && c.Key() != name })
-		switch {
-		case len(named) == 0:
-			return nil, fmt.Errorf("--workload-context names cluster %q, which is not in scope; write it as CLUSTER=CONTEXT", name)
-		case len(named) > 1:
-			return nil, fmt.Errorf("--workload-context: several namespaces have a cluster %q; write it as %s=CONTEXT", name, named[0].Key())
-		}
-	}
-	if request.Inspect != nil && request.Inspect.Name != "" {
-		// A name that is not known yet may be a Node's, and then every cluster is read.
-		_ = f.Focus(request.Inspect.Name)
-	}
-	var targets []kube.Workload
-	for _, c := range f.Clusters {
-		named := cmp.Or(source.WorkloadContexts[c.Key()], source.WorkloadContexts[c.Name])
-		hasMachines := len(c.Pools)+len(c.Machines) > 0
-		if named != "" || source.ReadNodes && hasMachines {
-			targets = append(targets, kube.Workload{Namespace: c.Namespace, Cluster: c.Name, Context: named})
-		}
-	}
-	return targets, nil
 }

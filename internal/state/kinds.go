@@ -159,11 +159,17 @@ func classTemplate(name string, versions []string) Kind {
 }
 
 func kind[T any](group, name string, versions []string, use Use) Kind {
-	plural := strings.ToLower(name) + "s"
-	if stem, ok := strings.CutSuffix(plural, "ys"); ok {
-		plural = stem + "ies"
+	return Kind{Group: group, Name: name, Plural: plural(strings.ToLower(name)), Versions: versions, Use: use, document: reflect.TypeFor[T]()}
+}
+
+func plural(noun string) string {
+	switch {
+	case strings.HasSuffix(noun, "s"):
+		return noun + "es"
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ay"):
+		return strings.TrimSuffix(noun, "y") + "ies"
 	}
-	return Kind{Group: group, Name: name, Plural: plural, Versions: versions, Use: use, document: reflect.TypeFor[T]()}
+	return noun + "s"
 }
 
 func (k Kind) proposed() Kind {

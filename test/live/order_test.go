@@ -13,32 +13,32 @@ import (
 	"github.com/capz-doctor/capz-doctor/test/support/scenario"
 )
 
-// pageMachines makes the list of pool machines start with an empty page, and holds its second page
-// back until Azure has listed instances. That page is then answered by second, if that returns true.
-func (w *world) pageMachines(t *testing.T, second func(http.ResponseWriter) bool) {
+// pageMachines makes the list of pool machines start with two empty pages, and holds its last page
+// back until Azure has listed instances. That page is then answered by last, if that returns true.
+func (w *world) pageMachines(t *testing.T, last func(http.ResponseWriter) bool) {
 	earlier := len(w.arm.Requests())
 	azureRead := func() bool {
 		return slices.ContainsFunc(w.arm.Requests()[earlier:], func(r armsim.Request) bool { return r.Route == armsim.InstanceList && r.Status != 0 })
 	}
 	var done atomic.Bool
 	w.intercept.Store(new(func(out http.ResponseWriter, req *http.Request) bool {
-		switch {
+		switch token := req.URL.Query().Get("continue"); {
 		case !strings.HasSuffix(req.URL.Path, "/azuremachinepoolmachines") || done.Load():
 			return false
-		case !req.URL.Query().Has("continue"):
+		case len(token) < 2:
 			// A reader that does not wait for this page gets the time to show it.
 			time.Sleep(100 * time.Millisecond)
 			if len(w.arm.Requests()) > earlier {
 				t.Error("Azure was read before the list of machines had begun")
 			}
-			fmt.Fprint(out, `{"kind": "AzureMachinePoolMachineList", "metadata": {"continue": "next"}}`)
+			fmt.Fprintf(out, `{"kind": "AzureMachinePoolMachineList", "metadata": {"continue": %q}}`, token+"n")
 			return true
 		}
 		for !azureRead() && req.Context().Err() == nil {
 			time.Sleep(time.Millisecond)
 		}
 		done.Store(azureRead())
-		return second(out)
+		return last(out)
 	}))
 }
 

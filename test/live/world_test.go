@@ -70,11 +70,16 @@ func serve(t *testing.T, fleet *scenario.Fleet, options armsim.Options) *world {
 	return w
 }
 
-// kubernetes lists the fleet's objects. It has no discovery, so the reader tries each version.
+// kubernetes lists the fleet's objects. Its discovery names groups only, so the reader tries each kind.
 func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 	items, kinds := map[string][][]byte{}, map[string]string{"/apis/apps/v1/deployments": "Deployment"}
+	groups := []string{}
 	for _, object := range fleet.Objects {
 		head := fleet.HeadOf(object)
+		group, version := path.Split(head.APIVersion)
+		if entry := fmt.Sprintf(`{"name": %q, "versions": [{"version": %q}]}`, path.Clean(group), version); !slices.Contains(groups, entry) {
+			groups = append(groups, entry)
+		}
 		if kind, ok := state.KindOf(head.APIVersion, head.Kind); ok {
 			list := path.Join("/apis", head.APIVersion, kind.Plural)
 			items[list], kinds[list] = append(items[list], object), head.Kind
@@ -90,6 +95,8 @@ func (w *world) kubernetes(fleet *scenario.Fleet) http.HandlerFunc {
 			fmt.Fprintf(out, `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": %q, "code": %d}`, reason, code)
 		}
 		switch list := req.URL.Path; {
+		case list == "/apis":
+			fmt.Fprintf(out, `{"kind": "APIGroupList", "groups": [%s]}`, strings.Join(groups, ","))
 		case w.forbidden.Load() == path.Base(list):
 			refuse(http.StatusForbidden, "Forbidden")
 		case kinds[list] == "":

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 )
 
@@ -65,6 +66,8 @@ func (r *Reader) newClient(name string, config *rest.Config) (*client, error) {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &client{name: name, base: base, reader: r, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
+
+func (c *client) close() { utilnet.CloseIdleConnectionsFor(c.http.Transport) }
 
 // request is one GET.
 type request struct {

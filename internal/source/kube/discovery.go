@@ -79,7 +79,7 @@ func parseDiscovery(body io.Reader) (discovery, error) {
 		served[group.Metadata.Name] = group.Versions
 	}
 	for _, group := range document.Groups {
-		served[group.Name] = group.Versions
+		served[group.Name] = append(served[group.Name], group.Versions...)
 	}
 	if len(served) == 0 {
 		return nil, errors.New("it lists no API group")
@@ -88,6 +88,24 @@ func parseDiscovery(body io.Reader) (discovery, error) {
 }
 
 func (d discovery) lacksGroup(group string) bool { return d != nil && len(d[group]) == 0 }
+
+// versionsOf returns a group's versions in the server's order of preference, but with ASO's
+// storage versions first and newest first: reading the stored one needs no running ASO.
+func (d discovery) versionsOf(group string) []string {
+	var storage, others []string
+	for _, served := range d[group] {
+		switch version := served.Version; {
+		case !isDNSLabel(version):
+		case strings.HasSuffix(version, "storage") && !strings.Contains(version, "preview"):
+			storage = append(storage, version)
+		default:
+			others = append(others, version)
+		}
+	}
+	slices.Sort(storage)
+	slices.Reverse(storage)
+	return append(storage, others...)
+}
 
 // candidate is a version in which a resource may be served.
 type candidate struct {
@@ -99,6 +117,12 @@ type candidate struct {
 // candidates returns the versions to try, best first. Having none proves that
 // the kind is not installed.
 func (d discovery) candidates(kind state.Kind) ([]candidate, *failure) {
+	if kind.Versions == nil {
+		if d == nil {
+			return nil, permanent("the server's list of API groups could not be read, so the version of %s is not known; try again", kind.Resource())
+		}
+		kind.Versions = d.versionsOf(kind.Group)
+	}
 	var found []candidate
 	for _, version := range kind.Versions {
 		if d == nil {

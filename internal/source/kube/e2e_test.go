@@ -146,9 +146,7 @@ func testWithoutDiscovery(t *testing.T, c *testcluster.Cluster) {
 	reader, err := NewReader(Options{Kubeconfig: c.ReaderKubeconfig})
 	check(t, err)
 	st := &state.State{}
-	for _, result := range reader.readKinds(t.Context(), nil, &Preview{}) {
-		result.addTo(st)
-	}
+	addResults(st, reader.readKinds(t.Context(), nil, &Preview{}))
 	wantRead(t, st, state.KindMachine, state.OK)
 	wantRead(t, st, state.KindCoreProvider, state.Absent)
 }
@@ -195,10 +193,10 @@ func testNodes(t *testing.T, c *testcluster.Cluster) {
 	for _, workload := range []Workload{bySecret, {"default", "other", "workload"}} {
 		st := &state.State{}
 		reader.ReadNodes(t.Context(), st, []Workload{workload})
-		wantRead(t, st, workload.key(), state.OK)
+		wantRead(t, st, workload.Key(), state.OK)
 		want := dump(t, c, "nodes").Nodes
 		for _, node := range want {
-			node.Cluster = workload.key()
+			node.Cluster = workload.Key()
 		}
 		if diff := cmp.Diff(want, st.Kubernetes.Nodes); diff != "" || len(want) == 0 {
 			t.Errorf("of %d Nodes: %s", len(want), diff)

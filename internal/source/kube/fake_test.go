@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -28,7 +29,7 @@ const (
 	fakePageSize = 2
 )
 
-var fleetKinds = kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet })
+var fleetKinds = kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet && kind.Group != state.GroupASO })
 
 type object = map[string]any
 
@@ -101,9 +102,11 @@ func (f *fake) uninstall(kindOrGroup string) {
 
 func (f *fake) add(kind, namespace, name string, fields object, label ...string) {
 	metadata := object{"name": name, "namespace": namespace, "resourceVersion": "1"}
-	if len(label) == 2 {
-		metadata["labels"] = object{label[0]: label[1]}
+	set := labels.Set{}
+	for pair := range slices.Chunk(label, 2) {
+		set[pair[0]] = pair[1]
 	}
+	metadata["labels"] = set
 	added := object{"metadata": metadata}
 	maps.Copy(added, fields)
 	f.kind(kind).objects = append(f.kind(kind).objects, added)
@@ -170,9 +173,11 @@ func (k *fakeKind) page(r *http.Request, namespace string) object {
 	items := []object{}
 	for _, o := range k.objects {
 		metadata := o["metadata"].(object)
-		labels, _ := metadata["labels"].(object)
-		selector := r.URL.Query().Get("labelSelector")
-		if namespace != "" && metadata["namespace"] != namespace || selector != "" && labels[selector] == nil {
+		selector, err := labels.Parse(r.URL.Query().Get("labelSelector"))
+		if err != nil {
+			panic(err)
+		}
+		if namespace != "" && metadata["namespace"] != namespace || !selector.Matches(metadata["labels"].(labels.Set)) {
 			continue
 		}
 		if isCustom := strings.Contains(k.Group, "."); isCustom {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,8 +28,14 @@ const (
 type listing struct {
 	state.Kind
 	version, namespace, selector string
-	// begun, if set, is called on each first page.
-	begun func()
+	// clusters, if set, leaves out the objects that are labelled for any other cluster.
+	clusters []string
+	// cached lets the API server's watch cache answer, as it does for the controllers.
+	// Decoding long lists from etcd is most of a large run. Short ones go through
+	// etcd, so that a server that is cut off from it still fails the run.
+	cached bool
+	// fixed, if set, is called each time that the server has fixed the list's content.
+	fixed func()
 }
 
 // path is the URL path of the collection.
@@ -43,67 +50,87 @@ func (l listing) path() string {
 	return path.Join(root, l.Group, l.version, namespace, l.Plural)
 }
 
-// fromCache reports whether the API server's watch cache may answer, as it does
-// for the controllers. These two kinds have an object for each instance, and
-// decoding them from etcd is most of a large run. The other kinds are read
-// through etcd, so a server that is cut off from it still fails the run.
-func (l listing) fromCache() bool {
-	return perMachine(l.Kind)
-}
-
 // list returns every object of the listing, or none.
 func (c *client) list(ctx context.Context, l listing) (state.Kubernetes, *failure) {
 	for start := 1; ; start++ {
-		objects, failed := c.listPages(ctx, l)
-		if failed == nil || failed.status != http.StatusGone || start == listStarts {
-			return objects, failed.needing("list", l.Kind, scopeOf(l.namespace))
+		var collected state.State
+		failed := c.listParts(ctx, l, decode.NewBuilder(&collected))
+		switch {
+		case failed == nil:
+			return collected.Kubernetes, nil
+		case failed.status != http.StatusGone || start == listStarts:
+			return state.Kubernetes{}, failed.needing("list", l.Kind, scopeOf(l.namespace))
 		}
+		// Later pages come from etcd, at the revision of the kind's last change. If the
+		// kind has been quiet, etcd has compacted that away, and the cache would name it again.
+		l.cached = false
 	}
+}
+
+// listParts lists the named clusters' objects, and those that have no cluster
+// label yet. The latter come first, so that one that gains its label is not missed.
+func (c *client) listParts(ctx context.Context, l listing, builder *decode.Builder) *failure {
+	if len(l.clusters) == 0 {
+		return c.listPages(ctx, l, builder)
+	}
+	unlabelled := l.matching("!" + state.LabelCluster)
+	unlabelled.fixed = nil
+	if failed := c.listPages(ctx, unlabelled, builder); failed != nil {
+		return failed
+	}
+	if len(l.clusters) == 1 {
+		return c.listPages(ctx, l.matching(state.LabelCluster+"="+l.clusters[0]), builder)
+	}
+	return c.listPages(ctx, l.matching(state.LabelCluster+" in ("+strings.Join(l.clusters, ",")+")"), builder)
+}
+
+// matching adds a requirement to the selector.
+func (l listing) matching(requirement string) listing {
+	l.selector = strings.TrimPrefix(l.selector+","+requirement, ",")
+	return l
 }
 
 // listPages holds one page in memory at a time, and decodes only a page that
 // arrived whole, so that trying a page again changes nothing.
-func (c *client) listPages(ctx context.Context, l listing) (state.Kubernetes, *failure) {
-	var collected state.State
-	builder := decode.NewBuilder(&collected)
+func (c *client) listPages(ctx context.Context, l listing, builder *decode.Builder) *failure {
 	query := url.Values{"limit": {pageSize}}
 	if l.selector != "" {
 		query.Set("labelSelector", l.selector)
 	}
-	if l.fromCache() {
+	// Only its second page shows that a list from the cache will not start again.
+	fixingPage := 0
+	if l.cached {
 		// Unlike resourceVersion 0, this keeps the answer paged.
 		query.Set("resourceVersion", "1")
 		query.Set("resourceVersionMatch", "NotOlderThan")
+		fixingPage = 1
 	}
 	seen := map[string]bool{}
-	for range c.reader.limits.pages {
+	for number := range c.reader.limits.pages {
 		page, failed := get(ctx, c, request{path: l.path(), query: query}, l.parsePage)
 		if failed != nil {
 			// Only a first page can say that the kind is not installed.
-			failed.notFound = failed.notFound && len(seen) == 0
-			return state.Kubernetes{}, failed
-		}
-		if len(seen) == 0 && l.begun != nil {
-			l.begun()
-		}
-		if failed := l.add(builder, page.Items...); failed != nil {
-			return state.Kubernetes{}, failed
+			failed.notFound = failed.notFound && number == 0
+			return failed
 		}
 		token := page.Metadata.Continue
-		if token == "" {
-			return collected.Kubernetes, nil
+		if l.fixed != nil && (number == fixingPage || number < fixingPage && token == "") {
+			l.fixed()
+		}
+		if failed := l.add(builder, page.Items...); failed != nil || token == "" {
+			return failed
 		}
 		if seen[token] {
 			failed := permanent("the server's continue token loops; check any proxy in front of it")
 			failed.status = http.StatusGone // a fresh start may cure it, as it does an expired one
-			return state.Kubernetes{}, failed
+			return failed
 		}
 		seen[token] = true
 		query.Set("continue", token)
 		query.Del("resourceVersion")
 		query.Del("resourceVersionMatch")
 	}
-	return state.Kubernetes{}, permanent("the list did not end after %d pages", len(seen))
+	return permanent("the list did not end after %d pages", len(seen))
 }
 
 type page struct {

@@ -13,8 +13,8 @@ import (
 // caller reads after the preview is newer than every object, unless Overtaken.
 // A Preview serves one read.
 type Preview struct {
-	// Show, if set, gets all kinds but Machines and AzureMachinePoolMachines, once
-	// those lists have begun. It must not block, or change the objects.
+	// Show, if set, gets all kinds but those with an object for each machine, once
+	// the content of their lists is fixed. It must not block, or change the objects.
 	Show func(*state.State)
 
 	awaited   sync.WaitGroup
@@ -26,11 +26,11 @@ func (p *Preview) Overtaken() bool { return p.overtaken.Load() }
 
 // perMachine is true for the kinds that have an object for each machine, and so have long lists.
 func perMachine(kind state.Kind) bool {
-	return kind.Name == state.KindMachine || kind.Name == state.KindAzureMachinePoolMachine
+	return kind.Name == state.KindMachine || kind.Name == state.KindAzureMachinePoolMachine || kind.Name == state.KindAzureMachine
 }
 
-// follow holds the preview back until a list has begun or ended.
-func (p *Preview) follow() (begun, ended func()) {
+// follow holds the preview back until a list is fixed or has ended.
+func (p *Preview) follow() (fixed, ended func()) {
 	p.awaited.Add(1)
 	ended = sync.OnceFunc(p.awaited.Done)
 	starts := 0
@@ -48,8 +48,6 @@ func (p *Preview) show(results []result) {
 	}
 	p.awaited.Wait()
 	var st state.State
-	for _, result := range results {
-		result.addTo(&st)
-	}
+	addResults(&st, results)
 	p.Show(&st)
 }

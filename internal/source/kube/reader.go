@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -25,7 +24,9 @@ type Options struct {
 	Overrides clientcmd.ConfigOverrides
 	// Namespace narrows the lists. Empty means all, whatever the context says.
 	Namespace string
-	// Upgrade also reads what only upgrade plans need.
+	// Clusters narrows the long lists to the clusters of these names. None means all.
+	Clusters []string
+	// Upgrade also reads what only plans need.
 	Upgrade bool
 	// Log, if set, gets one redacted line per request. Calls never overlap.
 	Log func(line string)
@@ -46,7 +47,7 @@ type Reader struct {
 
 // NewReader finds the cluster by kubectl's loading rules. It sends no request.
 func NewReader(options Options) (*Reader, error) {
-	if options.Namespace != "" && !isNamespace(options.Namespace) {
+	if options.Namespace != "" && !isDNSLabel(options.Namespace) {
 		return nil, fmt.Errorf("%q is not a namespace name: use lower-case letters, digits and '-'", options.Namespace)
 	}
 	timeout, err := clientcmd.ParseTimeout(cmp.Or(options.Overrides.Timeout, "0"))
@@ -84,62 +85,15 @@ func (r *Reader) ReadWithPreview(ctx context.Context, st *state.State, preview *
 		return r.nothingRead(ctx, err.Error())
 	}
 	results := r.readKinds(ctx, served, preview)
-	for _, result := range results {
-		result.addTo(st)
-	}
+	addResults(st, results)
 	return r.usable(ctx, results)
 }
 
-// readKinds reads all kinds at once, then those that depend on the answers.
-func (r *Reader) readKinds(ctx context.Context, served discovery, preview *Preview) []result {
-	var jobs []func() []result
-	var long []state.Kind
-	for _, kind := range state.Kinds {
-		namespace := r.options.Namespace
-		if kind.Use == state.ForInstall {
-			namespace = ""
-		}
-		switch {
-		case kind.Use == state.ForWorkload || kind.Use == state.ForPlan && !r.options.Upgrade:
-		case kind.Name == identities.Name || kind.Group == state.GroupASO:
-			// These depend on other answers, and follow them.
-		case kind.Name == crds.Name:
-			jobs = append(jobs, func() []result { return r.readASOStorage(ctx, served) })
-		case kind.Name == deployments.Name:
-			jobs = append(jobs, func() []result { return []result{r.readControllers(ctx)} })
-		case perMachine(kind):
-			long = append(long, kind)
-		default:
-			jobs = append(jobs, func() []result { return []result{r.readKind(ctx, served, kind, namespace)} })
-		}
-	}
+// Context is the name of the context that is read. It is empty for a pod's own service account.
+func (r *Reader) Context() string { return r.contextName }
 
-	step := r.progress(len(jobs) + len(long) + 1)
-	answers, longAnswers := make([][]result, len(jobs)), make([]result, len(long))
-	var running, paging sync.WaitGroup
-	for i, kind := range long {
-		begun, ended := preview.follow()
-		paging.Go(func() {
-			longAnswers[i] = r.readListing(ctx, served, listing{Kind: kind, namespace: r.options.Namespace, begun: begun})
-			ended()
-			step()
-		})
-	}
-	for i, job := range jobs {
-		running.Go(func() {
-			answers[i] = job()
-			step()
-		})
-	}
-	running.Wait()
-
-	results := slices.Concat(answers...)
-	results = append(results, r.readIdentities(ctx, served, results))
-	step()
-	preview.show(results)
-	paging.Wait()
-	return append(results, longAnswers...)
-}
+// Close drops the idle connections.
+func (r *Reader) Close() { r.management.close() }
 
 // usable returns an error unless both projects may be installed and at least
 // one of their kinds was read.
@@ -151,7 +105,7 @@ func (r *Reader) usable(ctx context.Context, results []result) error {
 	installed := map[string]bool{}
 	var anyRead bool
 	var firstFailure string
-	for _, kind := range kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet }) {
+	for _, kind := range kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForFleet && kind.Group != state.GroupASO }) {
 		read := reads[kind.Name]
 		installed[kind.Group] = installed[kind.Group] || read.Outcome != state.Absent
 		anyRead = anyRead || read.Outcome == state.OK
@@ -217,4 +171,5 @@ func (r *Reader) log(parts ...string) {
 	r.options.Log(oneLine(strings.Join(parts, " ")))
 }
 
-func isNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
+// isDNSLabel is true for a name that can be one segment of a path.
+func isDNSLabel(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }

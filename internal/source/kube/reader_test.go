@@ -23,18 +23,20 @@ func TestReadSendsOneListPerKind(t *testing.T) {
 	if st.Context != "fake" || st.Kubeconfig != path {
 		t.Errorf("context %q, kubeconfig %q", st.Context, st.Kubeconfig)
 	}
-	wantCount(t, "reads", len(st.Reads), 16)
+	kinds := len(fleetKinds) + len(kindsWhere(func(kind state.Kind) bool { return kind.Use == state.ForInstall }))
+	wantCount(t, "reads", len(st.Reads), kinds)
 	wantRead(t, st, state.KindAzureMachine, state.OK)
 	wantRead(t, st, state.KindProvider, state.Absent)
 	wantCount(t, "Machines", len(st.Kubernetes.Machines), 5)
 	wantCount(t, "Deployments", len(st.Kubernetes.Deployments), 1)
-	const discovery, lists, laterPages = 1, 13, 2
+	const discovery, laterPages = 1, 2
+	lists := len(fleetKinds) + 1
 	wantCount(t, "requests", f.sent("GET "), discovery+lists+laterPages)
 	wantCount(t, "paged requests", f.sent("limit="), lists+laterPages)
 	wantCount(t, "requests in a namespace", f.sent("/namespaces/"), 0)
 	wantCount(t, "log lines", lines, f.sent(""))
-	wantCount(t, "steps done", done, 16)
-	wantCount(t, "steps", total, 16)
+	wantCount(t, "steps done", done, kinds)
+	wantCount(t, "steps", total, kinds)
 }
 
 func TestVersionIsChosenPerKind(t *testing.T) {
@@ -134,50 +136,6 @@ func TestControllerIsFoundByName(t *testing.T) {
 	}
 }
 
-func (f *fake) addASO(kind state.Kind, stored ...string) {
-	storage := stored[len(stored)-1]
-	f.serve(kind, storage)
-	f.add(kind.Name, "elsewhere", "aks", nil)
-	f.add(state.KindCRD, "", kind.Resource(), object{
-		"spec":   object{"versions": []object{{"name": "v1other", "served": true}, {"name": storage, "served": true, "storage": true}}},
-		"status": object{"storedVersions": stored},
-	})
-}
-
-func TestUpgradeListsOnlyASOKindsThatMayBlock(t *testing.T) {
-	f := newManagement(t)
-	st := f.read(t, Options{Upgrade: true})
-	wantRead(t, st, state.KindCRD, state.Absent)
-	wantRead(t, st, state.KindManagedCluster, state.Absent)
-	wantCount(t, "CRD requests without the group", f.sent(crds.Plural), 0)
-
-	f.serve(state.KindNamed(state.KindASOManagedCluster), "v1alpha1")
-	f.add(state.KindASOManagedCluster, "default", "aks", nil)
-	f.addASO(asoKinds[0], "v1api20230315previewstorage")
-	f.addASO(asoKinds[1], "v1api20240901storage")
-	f.read(t, Options{})
-	wantCount(t, "ASO requests without Upgrade", f.sent(state.GroupASO)+f.sent("azureaso"), 0)
-
-	st = f.read(t, Options{Upgrade: true, Namespace: "default"})
-	wantRead(t, st, state.KindCRD, state.OK)
-	wantRead(t, st, state.KindFleetsMember, state.OK)
-	wantRead(t, st, state.KindManagedCluster, state.Skipped)
-	wantRead(t, st, state.KindManagedAgentPool, state.Absent)
-	wantCount(t, "CRDs", len(st.Kubernetes.CRDs), 2)
-	wantCount(t, "ASO objects", len(st.Kubernetes.ASOResources), 1)
-	wantCount(t, "AzureASOManaged objects", len(st.Kubernetes.ASOManaged), 1)
-
-	f.addASO(asoKinds[2], "v1api20240901storage", "v1api20250801storage")
-	f.reject("/apis", 500)
-	wantRead(t, f.read(t, Options{Upgrade: true}), state.KindManagedAgentPool, state.OK)
-
-	f.reject(asoKinds[1].Resource(), 403)
-	st = f.read(t, Options{Upgrade: true})
-	wantRead(t, st, state.KindCRD, state.Failed, "get customresourcedefinitions.apiextensions.k8s.io named managedclusters.")
-	wantRead(t, st, state.KindFleetsMember, state.Skipped)
-	wantCount(t, "CRDs", len(st.Kubernetes.CRDs), 0)
-}
-
 func TestReadFailsWhenNothingCanBeRead(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
@@ -269,14 +227,4 @@ func TestServerBehindAPathPrefix(t *testing.T) {
 	kubeconfig := f.kubeconfig()
 	kubeconfig.Clusters["fake"].Server += "/k8s/clusters/c-1"
 	wantCount(t, "Machines", len(f.read(t, Options{Kubeconfig: writeKubeconfig(t, kubeconfig)}).Kubernetes.Machines), 5)
-}
-
-func TestOnlyFirstPagesOfMachinesAskForTheCache(t *testing.T) {
-	server := newManagement(t)
-	server.read(t, Options{Kubeconfig: writeKubeconfig(t, server.kubeconfig())})
-	cached := server.sent("resourceVersionMatch=NotOlderThan")
-	firstPages := server.sent("/machines?limit=") + server.sent("/azuremachinepoolmachines?limit=")
-	if cached != 2 || firstPages != 2 || server.sent("/machines?continue=") == 0 {
-		t.Errorf("got %q", server.requests)
-	}
 }

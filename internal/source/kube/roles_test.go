@@ -38,23 +38,44 @@ func grants(t *testing.T, path string) []string {
 	return lines
 }
 
-func TestClusterRoleGrantsExactlyWhatIsRead(t *testing.T) {
-	want := []string{"get deployments.apps " + capzController}
-	for _, kind := range state.Kinds {
-		if kind.Use == state.ForWorkload || kind.Name == crds.Name {
-			continue
-		}
-		want = append(want, "list "+kind.Resource())
-		if kind.Name != deployments.Name {
-			want = append(want, "get "+kind.Resource())
+// reads returns the permissions that reading the kinds of these uses takes.
+func reads(verbs []string, uses ...state.Use) []string {
+	var lines []string
+	for _, kind := range slices.Concat(state.Kinds, foundationKinds, []state.Kind{rke2}) {
+		for _, verb := range verbs {
+			if slices.Contains(uses, kind.Use) && kind.Name != crds.Name && kind.Name != deployments.Name {
+				lines = append(lines, verb+" "+kind.Resource())
+			}
 		}
 	}
-	for _, kind := range asoKinds {
-		want = append(want, "get "+crds.Resource()+" "+kind.Resource())
+	return lines
+}
+
+func TestRolesGrantExactlyWhatIsRead(t *testing.T) {
+	management := reads([]string{"get", "list"}, state.ForFleet, state.ForInstall, state.ForPlan)
+	management = append(management, "list deployments.apps", "get deployments.apps "+capzController)
+	for _, kind := range aksKinds {
+		management = append(management, "get "+crds.Resource()+" "+kind.Resource())
 	}
-	slices.Sort(want)
-	if diff := cmp.Diff(want, grants(t, "../../../deploy/clusterrole.yaml")); diff != "" {
-		t.Error(diff)
+	for file, want := range map[string][]string{
+		"clusterrole.yaml":          management,
+		"kubeadm-clusterrole.yaml":  reads([]string{"list"}, state.ForKubeadm),
+		"workload-clusterrole.yaml": reads([]string{"list"}, state.ForWorkload, state.ForDrain),
+	} {
+		slices.Sort(want)
+		if diff := cmp.Diff(want, grants(t, "../../../deploy/"+file)); diff != "" {
+			t.Errorf("%s: %s", file, diff)
+		}
+	}
+}
+
+func TestKindsThatTheFirstRoleLacksAreOptional(t *testing.T) {
+	granted := grants(t, "../../../testdata/roles/clusterrole-v1.yaml")
+	for _, kind := range slices.Concat(state.Kinds, foundationKinds) {
+		lacked := !slices.Contains(granted, "list "+kind.Resource()) && kind.Name != crds.Name && kind.Name != nodes.Name
+		if kind.Optional != lacked {
+			t.Errorf("%s: optional is %t", kind.Name, kind.Optional)
+		}
 	}
 }
 

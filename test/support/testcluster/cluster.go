@@ -34,7 +34,7 @@ const ReaderUser = "capz-doctor"
 type Cluster struct {
 	// AdminKubeconfig is the path of a kubeconfig that may do anything.
 	AdminKubeconfig string
-	// ReaderKubeconfig is the path of one that is bound only to deploy/clusterrole.yaml.
+	// ReaderKubeconfig is the path of one that is bound only to the management ClusterRoles in deploy/.
 	ReaderKubeconfig string
 
 	assets, dir string

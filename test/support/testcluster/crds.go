@@ -58,6 +58,10 @@ func managementCRDs(clusterAPIVersion string) ([]*apiextensionsv1.CustomResource
 		{core, clusterAPIVersion, "MachinePool", "machinepools"},
 		{core, clusterAPIVersion, "Machine", "machines"},
 		{core, clusterAPIVersion, "MachineSet", "machinesets"},
+		{core, clusterAPIVersion, "MachineHealthCheck", "machinehealthchecks"},
+		{core, clusterAPIVersion, "ClusterClass", "clusterclasses"},
+		{"bootstrap." + core, clusterAPIVersion, "KubeadmConfig", "kubeadmconfigs"},
+		{"bootstrap." + core, clusterAPIVersion, "KubeadmConfigTemplate", "kubeadmconfigtemplates"},
 		{"controlplane." + core, clusterAPIVersion, "KubeadmControlPlane", "kubeadmcontrolplanes"},
 		{capz, "v1beta1", "AzureClusterIdentity", "azureclusteridentities"},
 		{capz, "v1beta1", "AzureCluster", "azureclusters"},
@@ -67,6 +71,7 @@ func managementCRDs(clusterAPIVersion string) ([]*apiextensionsv1.CustomResource
 		{capz, "v1beta1", "AzureMachineTemplate", "azuremachinetemplates"},
 		{capz, "v1beta1", "AzureManagedCluster", "azuremanagedclusters"},
 		{capz, "v1beta1", "AzureManagedControlPlane", "azuremanagedcontrolplanes"},
+		{capz, "v1beta1", "AzureManagedMachinePool", "azuremanagedmachinepools"},
 		{"clusterctl." + core, "v1alpha3", "Provider", "providers"},
 	} {
 		definitions = append(definitions, kind.permissiveCRD())

@@ -3,6 +3,7 @@ package testcluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,8 +11,11 @@ import (
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
 )
 
 const auditedGroup = "audited"
@@ -44,13 +48,34 @@ func (c *Cluster) addReader() (err error) {
 	if c.ReaderKubeconfig, err = c.AddUser(ReaderUser); err != nil {
 		return err
 	}
-	if _, err := c.Kubectl("create", "--validate=false", "-f", ProjectFile("deploy/clusterrole.yaml")); err != nil {
+	if err := c.Grant(ReaderUser, "deploy/kubeadm-clusterrole.yaml"); err != nil {
 		return err
 	}
-	if _, err := c.Kubectl("create", "clusterrolebinding", "capz-doctor", "--clusterrole", "capz-doctor", "--user", ReaderUser); err != nil {
+	return c.Grant(ReaderUser, "deploy/clusterrole.yaml")
+}
+
+// Grant binds a user to the ClusterRole in a file of the project, and waits until that holds.
+// The role is named after the user and the file, so that two releases of it can exist at once.
+func (c *Cluster) Grant(user, file string) error {
+	content, err := os.ReadFile(ProjectFile(file))
+	if err != nil {
 		return err
 	}
-	return c.AwaitPermission(ReaderUser, Permission{Verb: "list", Group: "cluster.x-k8s.io", Resource: "clusters"})
+	var role rbacv1.ClusterRole
+	if err := yaml.Unmarshal(content, &role); err != nil {
+		return err
+	}
+	role.Name = user + "-" + filepath.Base(file)
+	binding := &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name},
+		Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}},
+	}
+	if err := errors.Join(c.admin.Create(context.Background(), &role), c.admin.Create(context.Background(), binding)); err != nil {
+		return err
+	}
+	rule := role.Rules[0]
+	return c.AwaitPermission(user, Permission{Verb: "list", Group: rule.APIGroups[0], Resource: rule.Resources[0]})
 }
 
 // Permission is a verb on a resource.

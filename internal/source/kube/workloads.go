@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -24,49 +23,55 @@ type Workload struct {
 	Context string
 }
 
-func (w Workload) key() string { return w.Namespace + "/" + w.Cluster }
+// Key is "namespace/cluster".
+func (w Workload) Key() string { return w.Namespace + "/" + w.Cluster }
 
 // ReadNodes adds the Nodes of each workload cluster to st, with one Read each.
 func (r *Reader) ReadNodes(ctx context.Context, st *state.State, workloads []Workload) {
-	var distinct []Workload
-	for _, workload := range workloads {
-		if !slices.ContainsFunc(distinct, func(w Workload) bool { return w.Namespace == workload.Namespace && w.Cluster == workload.Cluster }) {
-			distinct = append(distinct, workload)
-		}
-	}
-	results := make([]result, len(distinct))
-	step := r.progress(len(distinct))
+	r.readWorkloads(ctx, st, workloads, state.ReadNodes, func(c *client) result {
+		objects, failed := c.list(ctx, listing{Kind: nodes, version: "v1"})
+		return listResult(nodes, objects, failed)
+	})
+}
+
+func (r *Reader) readWorkloads(ctx context.Context, st *state.State, workloads []Workload, subject state.Subject, read func(*client) result) {
+	seen := map[string]bool{}
+	workloads = slices.DeleteFunc(slices.Clone(workloads), func(w Workload) bool {
+		repeated := seen[w.Key()]
+		seen[w.Key()] = true
+		return repeated
+	})
+	results := make([]result, len(workloads))
+	step := r.progress(len(workloads))
 	var running errgroup.Group
 	running.SetLimit(parallelWorkloads)
-	for i, workload := range distinct {
+	for i, workload := range workloads {
 		running.Go(func() error {
-			objects, failed := r.listNodes(ctx, workload)
-			for _, node := range objects.Nodes {
-				node.Cluster = workload.key()
-			}
-			results[i] = listResult(nodes, objects, failed)
-			results[i].read.Subject, results[i].read.Key = state.ReadNodes, workload.key()
+			results[i] = r.readWorkload(ctx, workload, read)
+			results[i].read.Subject, results[i].read.Key = subject, workload.Key()
 			step()
 			return nil
 		})
 	}
 	_ = running.Wait() // failures are in the results
-	for _, result := range results {
-		result.addTo(st)
-	}
+	addResults(st, results)
 }
 
-func (r *Reader) listNodes(ctx context.Context, workload Workload) (state.Kubernetes, *failure) {
+func (r *Reader) readWorkload(ctx context.Context, workload Workload, read func(*client) result) result {
 	connect := r.clientFromContext
 	if workload.Context == "" {
 		connect = r.clientFromSecret
 	}
 	c, failed := connect(ctx, workload)
 	if failed != nil {
-		return state.Kubernetes{}, failed
+		return listResult(secrets, state.Kubernetes{}, failed)
 	}
-	defer utilnet.CloseIdleConnectionsFor(c.http.Transport)
-	return c.list(ctx, listing{Kind: nodes, version: "v1"})
+	defer c.close()
+	found := read(c)
+	for document := range found.objects.All() {
+		document.(state.WorkloadDocument).ReadFrom().Cluster = workload.Key()
+	}
+	return found
 }
 
 func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*client, *failure) {
@@ -74,7 +79,7 @@ func (r *Reader) clientFromContext(_ context.Context, workload Workload) (*clien
 	if err != nil {
 		return nil, permanent("%v", err)
 	}
-	c, err := r.newClient("workload "+workload.key(), config)
+	c, err := r.newClient("workload "+workload.Key(), config)
 	if err != nil {
 		return nil, permanent("cannot use context %q: %v", workload.Context, err)
 	}
@@ -86,7 +91,7 @@ func (r *Reader) clientFromSecret(ctx context.Context, workload Workload) (*clie
 	unusable := func(problem string) *failure {
 		return permanent("Secret %s/%s %s; use a context of your own with --workload-context", workload.Namespace, name, problem)
 	}
-	if !isNamespace(workload.Namespace) || len(validation.IsDNS1123Subdomain(name)) > 0 {
+	if !isDNSLabel(workload.Namespace) || len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return nil, unusable("is not a valid name")
 	}
 	found, failed := r.management.object(ctx, listing{Kind: secrets, version: "v1", namespace: workload.Namespace}, name)
@@ -109,7 +114,7 @@ func (r *Reader) clientFromSecret(ctx context.Context, workload Workload) (*clie
 	if err != nil {
 		return nil, unusable(err.Error())
 	}
-	c, err := r.newClient("workload "+workload.key(), config)
+	c, err := r.newClient("workload "+workload.Key(), config)
 	if err != nil {
 		return nil, unusable("holds no valid kubeconfig")
 	}
