@@ -21,14 +21,14 @@ func Run(st *state.State, request Request) (*report.Report, state.Wants, error) 
 	if err := request.Validate(); err != nil {
 		return nil, state.Wants{}, err
 	}
-	f, err := fleet.Join(st, request.Scope)
-	if err != nil {
-		return nil, state.Wants{}, err
-	}
-	a := &analyser{Request: request, fleet: f, ledger: fleet.NewLedger(f), findings: &finding.List{}, report: &report.Report{
+	a := &analyser{Request: request, findings: &finding.List{}, report: &report.Report{
 		APIVersion: report.APIVersion, Kind: report.Kind, Command: request.Command, ObservedAt: st.ObservedAt.UTC(),
 	}}
-	err = a.run()
+	if err := a.join(st); err != nil {
+		return nil, state.Wants{}, err
+	}
+	a.ledger = fleet.NewLedger(a.fleet)
+	err := a.run()
 	return a.report, a.ledger.Wants, err
 }
 
@@ -39,6 +39,8 @@ type analyser struct {
 	findings  *finding.List
 	report    *report.Report
 	installed planning.Side
+	// proposal is nil unless a change is planned.
+	proposal *proposal
 }
 
 func (a *analyser) run() error {
@@ -56,12 +58,13 @@ func (a *analyser) run() error {
 		return err
 	}
 	a.describeFleet()
+	a.nameOutranked()
 	if a.Inspect != nil {
 		a.findings.Analysis = report.AnalysisInspect
 		checks.Run(a.fleet, a.ledger, a.findings, checks.Options{Catalogue: a.Catalogue, Installed: a.installed.Release, StuckAfter: a.Inspect.StuckAfter})
 	}
 	if a.Plan != nil {
-		err = a.plan(options)
+		a.plan(options)
 	}
 	if a.Before != nil {
 		err = a.verify(options)
@@ -80,6 +83,7 @@ func (a *analyser) describeFleet() {
 	input := report.Input{Origin: string(st.Origin), TimeSource: string(st.TimeSource), Read: []string{"Kubernetes"}}
 	scope := st.Scope.Within(a.Scope)
 	input.Namespace, input.ClusterName, input.Selector = scope.Namespace, scope.Cluster, scope.Selector
+	input.OnlyChanged = a.Plan != nil && a.Plan.OnlyChanged
 	if f.Live() {
 		input.Context = st.Context
 	}

@@ -1,25 +1,23 @@
 package analysis
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/planning/runbook"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-func (a *analyser) plan(options planning.Options) error {
-	if change := a.Plan.Change; change.Manifests != nil || change.KubernetesVersion != "" {
-		proposed, notes, err := planning.Overlay(a.fleet, change)
-		if err != nil {
-			return err
-		}
-		if options.Proposed, err = fleet.Join(proposed, a.Scope); err != nil {
-			return err
-		}
-		a.report.Notes = append(a.report.Notes, notes...)
-		a.report.Provider.Change = describeChange(change)
+func (a *analyser) plan(options planning.Options) {
+	p := a.proposal
+	if p != nil {
+		options.Proposed = p.after.Only(p.kept)
+		options.Edits = slices.DeleteFunc(slices.Clone(p.Edits), func(edit *planning.Edit) bool {
+			return !slices.ContainsFunc(p.clustersOf(edit.New.Head()), func(key string) bool { return p.kept[key] })
+		})
+		a.report.Notes = append(a.report.Notes, p.Notes...)
+		a.report.Provider.Change = describeChange(a.Plan.Change)
 		a.addPools(options.Proposed)
 	}
 	a.findings.Analysis = report.AnalysisPlan
@@ -29,10 +27,44 @@ func (a *analyser) plan(options planning.Options) error {
 		pool.Plan = result.Plans[pool.Namespace+"/"+pool.Name]
 	}
 	a.addGroups(result.Groups)
+	if p != nil {
+		a.addComingsAndGoings()
+	}
+	if a.Plan.Manifests != nil {
+		a.accountForManifests()
+	}
+	provider := &a.report.Provider
+	provider.Upgrade = !options.SameRelease || provider.CoreTarget != "" && provider.CoreTarget != provider.Core
 	a.report.Path = result.Path
 	a.report.Notes = append(a.report.Notes, result.Notes...)
 	a.report.Runbook = runbook.Write(a.report)
-	return nil
+}
+
+// addComingsAndGoings completes the plans of the groups that the change creates, shrinks, deletes or cuts off.
+func (a *analyser) addComingsAndGoings() {
+	before, after := planning.GroupsByKey(a.fleet), planning.GroupsByKey(a.proposal.after)
+	removals := map[string]planning.Removal{}
+	for _, removal := range a.proposal.removals {
+		removals[planning.GroupKey(removal.Group)] = removal
+	}
+	for _, g := range a.report.Groups() {
+		plan, was, next := g.Plan, before[g.Key()], after[g.Key()]
+		switch removal, loses := removals[g.Key()]; {
+		case loses:
+			plan = removal.Report(a.findings, plan)
+		case was == nil && plan != nil && plan.Verdict == report.Unchanged:
+			plan.Verdict, plan.Cause, plan.Reason = report.New, report.CauseChange, "the change creates it"
+		case was != nil && (next == nil || next.Cluster.Key() != was.Cluster.Key() || next.Owner() == nil && was.Owner() != nil):
+			plan = &report.Plan{Verdict: report.Unknown, Basis: report.BasisSpec,
+				Reason: "the manifests part it from its cluster or its machines; check its clusterName and infrastructureRef"}
+			a.ledger.GroupGap(was, report.GapVerdict, "verdict", plan.Reason)
+		}
+		if g.Pool != nil {
+			g.Pool.Plan = plan
+		} else {
+			g.MachineGroup.Plan = plan
+		}
+	}
 }
 
 func describeChange(change planning.Change) string {

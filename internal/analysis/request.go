@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/blang/semver/v4"
@@ -46,6 +47,8 @@ type Plan struct {
 	CoreTo string
 	// Flags holds the flags that the user set, by long name, for printed commands to repeat.
 	Flags map[string][]string
+	// OnlyChanged narrows the scope to the clusters that the change touches.
+	OnlyChanged bool
 	planning.Change
 }
 
@@ -72,6 +75,10 @@ func (r Request) Validate() error {
 		}
 	}
 	switch {
+	case !slices.Contains([]planning.Prune{planning.NoPrune, planning.PruneNamed, planning.PruneAll}, r.Plan.Prune):
+		return fmt.Errorf("--prune: %q is not one of %s, %s", r.Plan.Prune, planning.PruneNamed, planning.PruneAll)
+	case r.Plan.Manifests == nil && (r.Plan.Prune != planning.NoPrune || r.Plan.OnlyChanged):
+		return errors.New("--prune and --only-changed describe proposed manifests; name them with --with")
 	case r.Plan.Source != nil && r.Assume != "":
 		return errors.New("--capz-source and --assume-release both say how the target behaves; give one")
 	case r.Plan.Source == nil && r.Assume == "":

@@ -27,11 +27,15 @@ type planFlags struct {
 func (p *planFlags) register(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&p.options.To, "to", "", "the CAPZ `RELEASE` to upgrade to")
-	flags.StringVar(&p.options.KubernetesVersion, "kubernetes-version", "", "plan moving every pool to this Kubernetes `VERSION`")
+	flags.StringVar(&p.options.KubernetesVersion, "kubernetes-version", "", "plan moving every group to this Kubernetes `VERSION`")
 	flags.StringArrayVar(&p.with, "with", nil, "lay the proposed manifests at `PATH` over the observed state (repeatable)")
+	flags.StringVar(&p.options.Prune, "prune", "", "what the manifests lack is deleted, `WITHIN` each cluster that they name (named) or the whole scope (all)")
+	flags.Lookup("prune").NoOptDefVal = "named"
+	flags.BoolVar(&p.options.OnlyChanged, "only-changed", false, "only the clusters that the manifests change")
 	flags.StringSliceVar(&p.gates, "feature-gates", nil, "the target's feature gates, as `K=V,...` (default: the worse of today's and the target's)")
 	flags.StringVar(&p.options.CoreTo, "core-to", "", "the Cluster API `VERSION` that the upgrade brings")
 	flags.StringVar(&p.options.CAPZSource, "capz-source", "", "take the target's behaviour from the CAPZ source tree in `DIR`")
+	complete(cmd, "prune", "named", "all")
 	complete(cmd, "to", a.versions()...)
 	complete(cmd, "feature-gates", release.SkipModelGate+"=true", release.SkipModelGate+"=false")
 }
@@ -44,7 +48,7 @@ func (p *planFlags) empty() bool {
 // query returns the plan that the flags ask for. With nothing to plan, it returns an inspection.
 func (p *planFlags) query(ctx context.Context, cmd *cobra.Command, s *sourceFlags) (*snapshot.Query, error) {
 	// An empty variable in a pipeline must not turn an upgrade gate into a health check.
-	for _, name := range []string{"to", "kubernetes-version", "capz-source"} {
+	for _, name := range []string{"to", "kubernetes-version", "capz-source", "core-to", "prune"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return nil, fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
@@ -53,6 +57,8 @@ func (p *planFlags) query(ctx context.Context, cmd *cobra.Command, s *sourceFlag
 	switch {
 	case p.empty() && (len(p.gates) > 0 || options.CoreTo != ""):
 		return nil, errors.New("--feature-gates and --core-to describe a target; name it with --to")
+	case p.empty() && (options.Prune != "" || options.OnlyChanged):
+		return nil, errors.New("--prune and --only-changed describe proposed manifests; name them with --with")
 	case p.empty() && !options.Inspect:
 		return nil, errors.New("nothing to plan; give --to vX.Y.Z, --kubernetes-version or --with")
 	case p.empty():

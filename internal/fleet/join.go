@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -39,9 +36,22 @@ type joiner struct {
 // Join builds the Fleet, narrowed to the scope and to the State's own. A
 // State or a scope with no cluster is an error, never a clean result.
 func Join(st *state.State, scope state.Scope) (*Fleet, error) {
+	f, err := JoinAll(st, scope.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := f.Select(scope)
+	if err != nil {
+		return nil, err
+	}
+	return f.Only(selected), nil
+}
+
+// JoinAll builds the Fleet of every cluster in the State. The namespace is for manifests that name none.
+func JoinAll(st *state.State, namespace string) (*Fleet, error) {
 	f := &Fleet{
-		State: st, Now: st.ObservedAt, Install: detectInstall(&st.Kubernetes),
-		namespace: cmp.Or(st.Scope.Namespace, scope.Namespace, "default"),
+		State: st, Now: st.ObservedAt, Install: detectInstall(&st.Kubernetes), Narrowed: st.Scope != state.Scope{},
+		namespace: cmp.Or(st.Scope.Namespace, namespace, "default"),
 		reads:     make(map[readKey]state.Read, len(st.Reads)),
 	}
 	for _, read := range st.Reads {
@@ -72,21 +82,9 @@ func Join(st *state.State, scope state.Scope) (*Fleet, error) {
 		return nil, j.nothingFound()
 	}
 	f.Clusters = all
-	for _, narrowing := range []state.Scope{st.Scope, scope} {
-		var err error
-		if f.Clusters, err = narrow(f.Clusters, narrowing); err != nil {
-			return nil, err
-		}
-	}
-	f.Narrowed = len(f.Clusters) < len(all) || st.Scope != state.Scope{}
-	inScope := map[name]bool{}
-	for _, c := range f.Clusters {
+	for _, c := range all {
 		f.Pools = append(f.Pools, c.Pools...)
-		inScope[name{c.Namespace, c.Name}] = true
 	}
-	f.Unjoined = slices.DeleteFunc(f.Unjoined, func(o *state.Object) bool {
-		return len(f.Clusters) < len(all) && !inScope[name{f.Namespace(o), clusterNameOf(o)}]
-	})
 	return f, nil
 }
 
@@ -103,38 +101,6 @@ func (j *joiner) nothingFound() error {
 		return errors.New("this cluster holds no CAPZ cluster; point --context at the management cluster")
 	}
 	return errors.New("the input holds no CAPZ cluster, pool or machine; save them as docs/inputs.md shows")
-}
-
-func narrow(clusters []*Cluster, scope state.Scope) ([]*Cluster, error) {
-	selector, err := labels.Parse(scope.Selector)
-	if err != nil {
-		return nil, fmt.Errorf("-l %q is not a label selector: %w", scope.Selector, err)
-	}
-	var kept []*Cluster
-	var names []string
-	for _, c := range clusters {
-		var has labels.Set
-		if c.Object != nil {
-			has = c.Object.Metadata.Labels
-		} else if !selector.Empty() {
-			return nil, fmt.Errorf("-l selects Clusters by label, and Cluster %s was not read; use --cluster-name", c.Key())
-		}
-		if cmp.Or(scope.Namespace, c.Namespace) == c.Namespace && (scope.Cluster == "" || slices.Contains(scope.Clusters(), c.Name)) && selector.Matches(has) {
-			kept = append(kept, c)
-		}
-		if len(names) < 5 {
-			names = append(names, c.Key())
-		}
-	}
-	if len(kept) == 0 {
-		return nil, fmt.Errorf("-n, --cluster-name and -l select no cluster; widen them (found: %s)", strings.Join(names, ", "))
-	}
-	for _, wanted := range scope.Clusters() {
-		if !slices.ContainsFunc(clusters, func(c *Cluster) bool { return c.Name == wanted }) {
-			return nil, fmt.Errorf("--cluster-name: no cluster is named %q (found: %s)", wanted, strings.Join(names, ", "))
-		}
-	}
-	return kept, nil
 }
 
 func (j *joiner) nameOf(o *state.Object) name { return name{j.Namespace(o), o.Metadata.Name} }

@@ -76,7 +76,7 @@ func TestProposedManifests(t *testing.T) {
 
 	r = plan(t, st, with(manifests(t, "fresh", "latest", ""), ""))
 	wantPlan(t, r, "fresh", "blocked change")
-	wantPlan(t, plan(t, st, with(manifests(t, "fresh", "v1.31.1", ""), "v1.18.0")), "fresh", "unchanged 0")
+	wantPlan(t, plan(t, st, with(manifests(t, "fresh", "v1.31.1", ""), "v1.18.0")), "fresh", "new change 0")
 }
 
 func TestAPatchIsAPinOrIsRefused(t *testing.T) {

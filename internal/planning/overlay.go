@@ -17,96 +17,103 @@ type Change struct {
 	Manifests *state.State
 	// KubernetesVersion, if set, is given to every pool, MachineDeployment and control plane.
 	KubernetesVersion string
+	Prune             Prune
 }
 
-// Overlay returns the observed State as it would be once the change is applied
-// and before any controller has acted. It leaves the observed State as it is.
-func Overlay(observed *fleet.Fleet, change Change) (*state.State, []string, error) {
-	o := &overlay{fleet: observed, byName: map[string][]*state.Object{}, documents: map[*state.Object]state.Document{}}
-	proposed := *observed.State
-	proposed.Kubernetes = state.Kubernetes{}
+// Edit is one object that a change writes.
+type Edit struct {
+	// Old is the observed object, or nil. New is the object afterwards, with what the controllers have filled in.
+	Old, New state.Document
+	// Manifest is the document as the user wrote it. It is nil where only the Kubernetes version is set.
+	Manifest state.Document
+}
+
+// Proposal is a change, laid over the observed State.
+type Proposal struct {
+	// State is as it would be once the change is applied, and before any controller has acted.
+	State *state.State
+	Edits []*Edit
+	Notes []string
+}
+
+// Overlay applies a change to a copy of the observed State.
+func Overlay(observed *fleet.Fleet, change Change) (*Proposal, error) {
+	o := &overlay{fleet: observed, exact: map[objectKey]state.Document{}, byName: map[string][]state.Document{}, edits: map[state.Document]*Edit{}}
 	for document := range observed.State.Kubernetes.All() {
-		if head := document.Head(); state.KindNamed(head.Kind).Proposed {
-			o.byName[finding.Name(head)] = append(o.byName[finding.Name(head)], head)
-			o.documents[head] = document
-		} else {
-			proposed.Kubernetes.Add(document)
+		if head := document.Head(); Proposable(head) {
+			o.exact[keyOf(observed, head)] = document
+			o.byName[finding.Name(head)] = append(o.byName[finding.Name(head)], document)
 		}
 	}
 	if change.Manifests != nil {
 		for manifest := range change.Manifests.Kubernetes.All() {
-			if state.KindNamed(manifest.Head().Kind).Proposed {
-				o.apply(state.Copy(manifest))
+			if Proposable(manifest.Head()) {
+				o.apply(manifest)
 			}
 		}
+		o.placeNewObjects()
 	}
-	for _, document := range o.documents {
-		proposed.Kubernetes.Add(withVersion(document, change.KubernetesVersion))
+	proposed := *observed.State
+	proposed.Kubernetes = state.Kubernetes{}
+	for document := range observed.State.Kubernetes.All() {
+		if o.edits[document] == nil && change.KubernetesVersion != "" && hasVersion(document) {
+			o.edits[document] = &Edit{Old: document, New: state.Copy(document)}
+			o.Edits = append(o.Edits, o.edits[document])
+		}
+		if o.edits[document] == nil {
+			proposed.Kubernetes.Add(document)
+		}
 	}
-	slices.Sort(o.notes)
-	return proposed.Sorted(), o.notes, o.err
+	for _, edit := range o.Edits {
+		if change.KubernetesVersion != "" {
+			setVersion(edit.New, change.KubernetesVersion)
+		}
+		proposed.Kubernetes.Add(edit.New)
+	}
+	slices.Sort(o.Notes)
+	o.State = proposed.Sorted()
+	return &o.Proposal, o.err
+}
+
+// Proposable reports whether a manifest of this object takes the observed one's place in a plan.
+func Proposable(o *state.Object) bool {
+	kind, _ := state.KindOf(o.APIVersion, o.Kind)
+	return kind.Proposed
+}
+
+// objectKey identifies an object across the observed and the proposed fleet.
+type objectKey struct{ kind, namespace, name string }
+
+func keyOf(f *fleet.Fleet, o *state.Object) objectKey {
+	return objectKey{o.Kind, f.Namespace(o), o.Metadata.Name}
 }
 
 type overlay struct {
+	Proposal
 	fleet *fleet.Fleet
+	exact map[objectKey]state.Document
 	// byName holds the observed objects of every namespace, by "Kind/name".
-	byName map[string][]*state.Object
-	// documents maps each observed or new object to its document after the change.
-	documents map[*state.Object]state.Document
-	notes     []string
-	err       error
+	byName map[string][]state.Document
+	// edits is by the observed object.
+	edits map[state.Document]*Edit
+	err   error
 }
 
 func (o *overlay) apply(manifest state.Document) {
-	head := manifest.Head()
-	old := o.match(head)
-	if old == nil {
-		o.documents[head] = manifest
+	edit := &Edit{Old: o.match(manifest.Head()), New: state.Copy(manifest), Manifest: manifest}
+	o.Edits = append(o.Edits, edit)
+	if field, meant := edit.UnknownField(); meant != "" {
+		o.refuse(manifest.Head(), fmt.Sprintf("has no field %s; did you mean %s?", field, meant))
+	}
+	if edit.Old == nil {
 		return
 	}
-	if o.documents[old].Head() != old {
-		o.refuse(head, "is proposed twice, with and without its namespace; remove one")
+	if o.edits[edit.Old] != nil {
+		o.refuse(manifest.Head(), "is proposed twice, with and without its namespace; remove one")
 	}
-	o.keepFilledIn(manifest, o.documents[old])
-	o.keepMetadata(head, old)
-	o.documents[old] = manifest
-}
-
-// keepFilledIn copies what controllers and webhooks have filled in.
-func (o *overlay) keepFilledIn(manifest, observed state.Document) {
-	switch next := manifest.(type) {
-	case *state.AzureMachinePool:
-		old := observed.(*state.AzureMachinePool)
-		next.Spec.ProviderID, next.Spec.ProviderIDList, next.Status = old.Spec.ProviderID, old.Spec.ProviderIDList, old.Status
-		next.Spec.Location = cmp.Or(next.Spec.Location, old.Spec.Location)
-		switch pin := next.Spec.Template.Image; {
-		case next.Spec.Template.VMSize != "":
-		case pin != nil:
-			// A pin file, which changes nothing else.
-			next.Spec, next.Metadata = old.Spec, old.Metadata
-			next.Spec.Template.Image = pin
-		default:
-			o.refusePatch(&next.Object, "vmSize")
-		}
-	case *state.MachinePool:
-		old := observed.(*state.MachinePool)
-		next.Spec.ProviderIDList, next.Status = old.Spec.ProviderIDList, old.Status
-		next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
-		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
-	case *state.Cluster:
-		old := observed.(*state.Cluster)
-		next.Spec.InfrastructureRef = cmp.Or(next.Spec.InfrastructureRef, old.Spec.InfrastructureRef)
-		next.Spec.ControlPlaneRef, next.Status = cmp.Or(next.Spec.ControlPlaneRef, old.Spec.ControlPlaneRef), old.Status
-	case *state.AzureCluster:
-		// Where a cluster lives cannot change.
-		old, identity := observed.(*state.AzureCluster), next.Spec.IdentityRef
-		next.Spec, next.Status = old.Spec, old.Status
-		next.Spec.IdentityRef = identity
-	case *state.MachineDeployment:
-		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
-	case *state.ControlPlane:
-		o.needRef(&next.Object, cmp.Or(next.Spec.MachineTemplate.InfrastructureRef, next.Spec.MachineTemplate.Spec.InfrastructureRef))
-	}
+	o.edits[edit.Old] = edit
+	o.keepFilledIn(edit.New, edit.Old)
+	o.keepMetadata(edit.New.Head(), edit.Old.Head())
 }
 
 // refuse keeps the first reason why the manifests cannot be planned.
@@ -114,67 +121,68 @@ func (o *overlay) refuse(manifest *state.Object, why string) {
 	o.err = cmp.Or(o.err, fmt.Errorf("%s:%d: %s %s", manifest.Source.File, manifest.Source.Line, finding.Name(manifest), why))
 }
 
-func (o *overlay) refusePatch(manifest *state.Object, lacks string) {
-	o.refuse(manifest, "has no "+lacks+", so it is a patch; --with takes whole manifests, such as kustomize build prints")
-}
-
-// needRef refuses a manifest that would cut its object off from its machines, and so out of the plan.
-func (o *overlay) needRef(manifest *state.Object, infrastructure state.Ref) {
-	if infrastructure.Name == "" {
-		o.refusePatch(manifest, "infrastructureRef")
-	}
-}
-
-// withVersion gives a Kubernetes version, if there is one, to a copy of any document that has machines.
-func withVersion(document state.Document, version string) state.Document {
-	if version == "" {
-		return document
-	}
-	document = state.Copy(document)
-	switch next := document.(type) {
-	case *state.MachinePool:
-		next.Spec.Template.Spec.Version = version
-	case *state.MachineDeployment:
-		next.Spec.Template.Spec.Version = version
-	case *state.ControlPlane:
-		next.Spec.Version = version
-	}
-	return document
-}
-
 // match finds the observed object that a manifest names. One with no namespace
 // may get it from kustomize or Flux, and taking it for new would hide its roll.
-func (o *overlay) match(manifest *state.Object) *state.Object {
-	named := o.byName[finding.Name(manifest)]
-	for _, old := range named {
-		if o.fleet.Namespace(old) == o.fleet.Namespace(manifest) {
-			return old
-		}
+func (o *overlay) match(manifest *state.Object) state.Document {
+	if old := o.exact[keyOf(o.fleet, manifest)]; old != nil {
+		return old
 	}
+	named := o.byName[finding.Name(manifest)]
 	if manifest.Metadata.Namespace != "" || len(named) == 0 {
 		return nil
 	}
 	if len(named) > 1 {
 		o.refuse(manifest, "names no namespace, and several have one of that name; choose with -n")
 	}
-	o.notes = append(o.notes, fmt.Sprintf("%s names no namespace, and was taken for the one in %s.", finding.Name(manifest), named[0].Metadata.Namespace))
 	return named[0]
 }
 
-// keepMetadata takes the manifest's labels and annotations into the observed
-// metadata. The annotations that steer images and rolls go if it lacks them.
-func (o *overlay) keepMetadata(next, old *state.Object) {
-	labels, annotations := map[string]string{}, map[string]string{}
-	maps.Copy(labels, old.Metadata.Labels)
-	maps.Copy(labels, next.Metadata.Labels)
-	maps.Copy(annotations, old.Metadata.Annotations)
-	for _, name := range []string{state.AnnotationRuntime, state.AnnotationWindowsVersion, state.AnnotationManagedBy} {
-		if old.Annotated(name) && !next.Annotated(name) {
-			delete(annotations, name)
-			o.notes = append(o.notes, fmt.Sprintf("The manifest of %s lacks the annotation %s, so the plan takes it as removed.", finding.Name(next), name))
+// placeNewObjects gives a new object that names no namespace the one in which the other such manifests were found.
+func (o *overlay) placeNewObjects() {
+	found := map[string]bool{}
+	for _, edit := range o.Edits {
+		if edit.Old != nil && edit.Manifest.Head().Metadata.Namespace == "" {
+			found[o.fleet.Namespace(edit.Old.Head())] = true
 		}
 	}
-	maps.Copy(annotations, next.Metadata.Annotations)
-	next.Metadata = old.Metadata
-	next.Metadata.Labels, next.Metadata.Annotations = labels, annotations
+	for _, namespace := range slices.Sorted(maps.Keys(found)) {
+		if namespace != o.fleet.Namespace(&state.Object{}) {
+			o.Notes = append(o.Notes, fmt.Sprintf("Manifests that name no namespace were taken for the objects in %s.", namespace))
+		}
+		for _, edit := range o.Edits {
+			if meta := &edit.New.Head().Metadata; edit.Old == nil && meta.Namespace == "" && len(found) == 1 {
+				meta.Namespace = namespace
+			}
+		}
+	}
+}
+
+// versionOf returns where a document keeps the Kubernetes version of its machines, and that field's path.
+func versionOf(document state.Document) (*string, string) {
+	switch d := document.(type) {
+	case *state.MachinePool:
+		return &d.Spec.Template.Spec.Version, "spec.template.spec.version"
+	case *state.MachineDeployment:
+		return &d.Spec.Template.Spec.Version, "spec.template.spec.version"
+	case *state.ControlPlane:
+		return &d.Spec.Version, "spec.version"
+	}
+	return nil, ""
+}
+
+func hasVersion(document state.Document) bool {
+	field, _ := versionOf(document)
+	return field != nil
+}
+
+func setVersion(document state.Document, version string) {
+	field, path := versionOf(document)
+	if field == nil {
+		return
+	}
+	*field = version
+	if head := document.Head(); head.Digests != nil {
+		head.Digests = maps.Clone(head.Digests)
+		head.Digests[path] = state.DigestOf(version)
+	}
 }

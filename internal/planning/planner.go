@@ -36,6 +36,8 @@ type Options struct {
 	CoreTo string
 	// Proposed is the fleet with the proposed change laid over it, or nil.
 	Proposed *fleet.Fleet
+	// Edits are the objects in scope that the proposed change writes.
+	Edits []*Edit
 }
 
 // Result is what a plan adds to a report, besides findings and gaps.

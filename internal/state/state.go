@@ -107,9 +107,13 @@ type OmissionReason string
 const (
 	// OmittedKind is a proposed object of Cluster API or CAPZ whose kind is not read.
 	OmittedKind OmissionReason = "kind"
+	// OmittedUnknown is a proposed object in the name of Cluster API or CAPZ, of a kind that neither is known to have.
+	OmittedUnknown OmissionReason = "unknown"
+	// OmittedUnrelated is a path of proposed manifests that holds only other projects' objects.
+	OmittedUnrelated OmissionReason = "unrelated"
 	// OmittedUnrendered is an object that stands for other manifests, such as a Helm release.
 	OmittedUnrendered OmissionReason = "unrendered"
-	// OmittedOutranked is a manifest that differs from the live copy of its object, which is used instead.
+	// OmittedOutranked is a manifest whose object has a live copy too, which is used instead.
 	OmittedOutranked OmissionReason = "outranked"
 )
 

@@ -72,3 +72,14 @@ func Suggest(typed string, candidates []string) string {
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
 }
+
+// Misspelled returns the candidate that is at most a slip or two away from what was typed, in any letter case, or "".
+func Misspelled(typed string, candidates []string) string {
+	best, bestDistance := "", min(len(typed)/5+1, 2)+1
+	for _, candidate := range candidates {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(candidate)); distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}

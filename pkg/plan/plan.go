@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/rules/sourcetree"
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -29,6 +30,10 @@ type Options struct {
 	KubernetesVersion string
 	// With holds proposed manifests.
 	With *snapshot.Snapshot
+	// Prune is "named" if they are the whole of each cluster that they name, and "all" if they are the whole scope.
+	Prune string
+	// OnlyChanged narrows the scope to the clusters that the change touches.
+	OnlyChanged bool
 
 	Namespace, ClusterName, Selector string
 	RequireAzure                     bool
@@ -53,8 +58,8 @@ func Run(observed *snapshot.Snapshot, options Options) (*report.Report, error) {
 // Query checks the options and reads the source tree, for a caller that has no
 // snapshot yet or has several.
 func (o Options) Query() (*snapshot.Query, error) {
-	plan := &analysis.Plan{To: o.To, CoreTo: o.CoreTo, Gates: o.FeatureGates, Flags: o.Flags}
-	plan.Manifests = (*state.Sealed)(o.With).Open()
+	plan := &analysis.Plan{To: o.To, CoreTo: o.CoreTo, Gates: o.FeatureGates, Flags: o.Flags, OnlyChanged: o.OnlyChanged}
+	plan.Manifests, plan.Prune = (*state.Sealed)(o.With).Open(), planning.Prune(o.Prune)
 	if o.KubernetesVersion != "" {
 		plan.KubernetesVersion = "v" + strings.TrimPrefix(o.KubernetesVersion, "v")
 	}

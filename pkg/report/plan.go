@@ -17,6 +17,10 @@ const (
 	Blocked Verdict = "blocked"
 	// Unknown: the evidence does not decide.
 	Unknown Verdict = "unknown"
+	// New: the change creates the group.
+	New Verdict = "new"
+	// Removed: the change deletes the group.
+	Removed Verdict = "removed"
 )
 
 // Cause is what brings a verdict about.
@@ -59,6 +63,8 @@ type Plan struct {
 	// Nodes counts today's nodes, and NodesReplaced those of them that go.
 	Nodes         *int `json:"nodes,omitempty"`
 	NodesReplaced *int `json:"nodesReplaced,omitempty"`
+	// NodesRemoved counts the nodes that go for good, because the change lowers the replicas or deletes the group.
+	NodesRemoved int `json:"nodesRemoved,omitempty"`
 	// Waves and PeakInstances are estimates: real controllers interleave.
 	Waves         *int `json:"waves,omitempty"`
 	PeakInstances *int `json:"peakInstances,omitempty"`
@@ -101,6 +107,8 @@ const (
 	// FewerReplaced: the roll has ended with fewer nodes replaced than predicted.
 	FewerReplaced Outcome = "fewer"
 	Unexpected    Outcome = "unexpected"
+	// ModelChanged: no roll is to blame, but the model changed against the prediction.
+	ModelChanged Outcome = "model-changed"
 	// Unpredicted: the snapshot's verdict was unknown.
 	Unpredicted Outcome = "unpredicted"
 	PoolAdded   Outcome = "added"
@@ -116,6 +124,10 @@ type Verification struct {
 	Verdict        Verdict `json:"verdict,omitempty"`
 	NodesPredicted *int    `json:"nodesPredicted,omitempty"`
 	NodesReplaced  *int    `json:"nodesReplaced,omitempty"`
+	// Waiting is true while a predicted roll or removal is under way or yet to start.
+	Waiting bool `json:"waiting,omitempty"`
+	// ModelChanges names the parts of a pool's model that changed against the prediction.
+	ModelChanges []string `json:"modelChanges,omitempty"`
 	// The lists hold instance IDs. Of the instances that are gone, only Replaced belong to a roll.
 	Predicted []string `json:"predicted,omitempty"`
 	Replaced  []string `json:"replaced,omitempty"`

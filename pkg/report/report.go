@@ -37,6 +37,8 @@ type Report struct {
 	Machines      []Machine      `json:"machines,omitempty"`
 	MachineGroups []MachineGroup `json:"machineGroups,omitempty"`
 	Path          []Hop          `json:"path,omitempty"`
+	// Changes accounts for each Cluster API or CAPZ object of the proposed manifests.
+	Changes []Change `json:"changes,omitempty"`
 	// Runbook holds the steps that carry out the plan.
 	Runbook []RunbookStep `json:"runbook,omitempty"`
 
@@ -59,6 +61,8 @@ type Input struct {
 	Namespace   string `json:"namespace,omitempty"`
 	ClusterName string `json:"clusterName,omitempty"`
 	Selector    string `json:"selector,omitempty"`
+	// OnlyChanged is true where the scope is narrowed further, to the clusters that the change touches.
+	OnlyChanged bool `json:"onlyChanged,omitempty"`
 	// TimeSource says where ObservedAt came from: clock, files, snapshot, flag or demo.
 	TimeSource string `json:"timeSource"`
 	// Read holds those of Kubernetes, Azure and Nodes from which something was read.
@@ -84,6 +88,8 @@ type Provider struct {
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
 	// Change describes the proposed Kubernetes version or manifests.
 	Change string `json:"change,omitempty"`
+	// Upgrade is true where CAPZ or the core is to change, and not only the fleet's objects.
+	Upgrade bool `json:"upgrade,omitempty"`
 }
 
 // Drift is one function or value in a CAPZ source tree that is not as modelled.

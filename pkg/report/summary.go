@@ -9,6 +9,23 @@ type Summary struct {
 	// Planned names what was planned, such as "v1.17.2 -> v1.18.0".
 	Planned string `json:"planned,omitempty"`
 	Counts  Counts `json:"counts"`
+	// Progress says how far a verification has come.
+	Progress *Progress `json:"progress,omitempty"`
+}
+
+// Progress says whether a verification can still change by waiting.
+type Progress struct {
+	// Settled is true once the predicted releases run, and no predicted roll is under way or yet to start.
+	Settled bool `json:"settled"`
+	// Waiting says in a few words what is awaited. It is empty once settled.
+	Waiting string `json:"waiting,omitempty"`
+	// ReleaseRuns is false until the predicted CAPZ and core releases are seen to run.
+	ReleaseRuns bool `json:"releaseRuns"`
+	// Groups counts the groups in which a roll or removal was predicted, and GroupsDone those in which it has ended.
+	Groups         int `json:"groups"`
+	GroupsDone     int `json:"groupsDone"`
+	NodesPredicted int `json:"nodesPredicted"`
+	NodesReplaced  int `json:"nodesReplaced"`
 }
 
 // Headline is the answer of one analysis.

@@ -1,0 +1,162 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// accountant says what became of each proposed document, so that none is passed over in silence.
+type accountant struct {
+	*analyser
+	scope state.Scope
+	// azure holds the keys of the Azure clusters, and existing those of every cluster that is observed or has a Cluster.
+	azure, existing map[string]bool
+}
+
+func (a *analyser) accountForManifests() {
+	p := a.proposal
+	c := &accountant{analyser: a, scope: a.fleet.State.Scope.Within(a.Scope), azure: map[string]bool{}, existing: map[string]bool{}}
+	for _, cluster := range p.before.Clusters {
+		c.existing[cluster.Key()] = true
+	}
+	for _, cluster := range p.State.Kubernetes.Clusters {
+		c.existing[p.after.Namespace(&cluster.Object)+"/"+cluster.Metadata.Name] = true
+	}
+	for _, cluster := range p.after.Clusters {
+		c.azure[cluster.Key()] = true
+	}
+	for _, edit := range p.Edits {
+		if edit.Manifest != nil {
+			c.addEdit(edit)
+		}
+	}
+	for manifest := range a.Plan.Manifests.Kubernetes.All() {
+		if head := manifest.Head(); !planning.Proposable(head) {
+			c.addOther(head)
+		}
+	}
+	for _, omitted := range a.Plan.Manifests.Omitted {
+		c.addOmitted(omitted)
+	}
+	slices.SortStableFunc(a.report.Changes, func(x, y report.Change) int {
+		return cmp.Or(cmp.Compare(x.Source.File, y.Source.File), cmp.Compare(x.Source.Line, y.Source.Line))
+	})
+}
+
+func (c *accountant) add(o *state.Object, outcome report.ChangeOutcome, reason string) {
+	c.report.Changes = append(c.report.Changes, report.Change{
+		Kind: o.Kind, Namespace: c.fleet.Namespace(o), Name: o.Metadata.Name, Clusters: c.proposal.clustersOf(o),
+		Source: report.Source(o.Source), Outcome: outcome, Reason: reason,
+	})
+}
+
+// leave records an object that is left out on purpose.
+func (c *accountant) leave(o *state.Object, outcome report.ChangeOutcome, reason string) {
+	c.add(o, outcome, reason)
+	c.ledger.Uncheck("proposed objects that are "+reason, o.Kind+" "+c.fleet.Namespace(o)+"/"+o.Metadata.Name)
+}
+
+// doubt records an object that could change the answer, and was not understood.
+func (c *accountant) doubt(o *state.Object, reason string) {
+	c.add(o, report.NotEvaluated, reason)
+	c.ledger.Gap(report.Gap{Kind: report.GapVerdict, Namespace: c.fleet.Namespace(o), Why: reason,
+		What: fmt.Sprintf("%s at %s:%d", finding.Name(o), o.Source.File, o.Source.Line)})
+}
+
+func (c *accountant) addEdit(edit *planning.Edit) {
+	head := edit.New.Head()
+	clusters := c.proposal.clustersOf(head)
+	unknown, _ := edit.UnknownField()
+	missing := slices.IndexFunc(clusters, func(key string) bool { return c.azure[key] && !c.existing[key] })
+	switch {
+	case missing >= 0 && c.wouldHaveSeen(clusters[missing]):
+		c.doubt(head, noCluster(clusters[missing]))
+	case c.outOfScope(head):
+		c.leave(head, report.OutOfScope, "outside the scope")
+	case unknown != "":
+		c.doubt(head, fmt.Sprintf("%s is not a known field of %s; correct its name or its indentation", unknown, head.Kind))
+	case edit.Old == nil:
+		c.add(head, report.NewObject, "")
+	case !edit.Differs():
+		c.add(head, report.NoChange, "")
+	case len(clusters) > 0 && !slices.ContainsFunc(clusters, func(key string) bool { return c.azure[key] }):
+		c.leave(head, report.NotEvaluated, "of no Azure cluster")
+	default:
+		c.add(head, report.Evaluated, "")
+	}
+}
+
+func noCluster(key string) string {
+	if strings.HasSuffix(key, "/") {
+		return "it belongs to no cluster; add the MachinePool that refers to it"
+	}
+	return "its Cluster " + key + " is neither in the observed state nor in the manifests; check its clusterName and namespace"
+}
+
+// wouldHaveSeen reports whether a cluster, if it existed, would have been read.
+func (c *accountant) wouldHaveSeen(key string) bool {
+	namespace, _, _ := strings.Cut(key, "/")
+	st := c.fleet.State
+	return cmp.Or(c.scope.Namespace, namespace) == namespace && (c.proposal.inScope[key] || !st.FromSnapshot || st.Scope.Cluster+st.Scope.Selector == "")
+}
+
+// outOfScope goes by an object's clusters, and by its namespace where it has none that is known.
+func (c *accountant) outOfScope(o *state.Object) bool {
+	known := slices.DeleteFunc(c.proposal.clustersOf(o), func(key string) bool { return !c.azure[key] })
+	if len(known) == 0 {
+		return c.scope.Namespace != "" && c.scope.Namespace != c.fleet.Namespace(o)
+	}
+	return !slices.ContainsFunc(known, func(key string) bool { return c.proposal.inScope[key] })
+}
+
+// addOther accounts for an object that is read, but that a manifest does not replace.
+func (c *accountant) addOther(o *state.Object) {
+	kind, _ := state.KindOf(o.APIVersion, o.Kind)
+	switch {
+	case kind.Use == state.ForInstall:
+		c.add(o, report.Evaluated, "")
+	case strings.HasSuffix(kind.Group, state.GroupCore) || kind.Group == state.GroupASO:
+		c.addOmitted(state.Omission{Object: *o, Reason: state.OmittedKind})
+	}
+}
+
+func (c *accountant) addOmitted(omitted state.Omission) {
+	o := &omitted.Object
+	switch {
+	case omitted.Reason == state.OmittedUnrelated:
+		c.ledger.Uncheck("paths that hold no Cluster API or CAPZ object", o.Source.File)
+	case omitted.Reason == state.OmittedUnrendered:
+		c.ledger.Uncheck("manifests that are not rendered", o.Kind+" "+o.Metadata.Name)
+	case c.outOfScope(o):
+		c.leave(o, report.OutOfScope, "outside the scope")
+	case omitted.Reason == state.OmittedUnknown:
+		c.doubt(o, state.GroupOf(o.APIVersion)+" is not known to have this kind; check its spelling")
+	default:
+		c.leave(o, report.NotEvaluated, "of a kind that is not planned")
+	}
+}
+
+// nameOutranked tells of manifests in the observed input that lost to their live objects: they were likely meant for --with.
+func (a *analyser) nameOutranked() {
+	st := a.fleet.State
+	if len(st.Omitted) == 0 {
+		return
+	}
+	members, inScope := a.fleet.Membership(), map[string]bool{}
+	for _, c := range a.fleet.Clusters {
+		inScope[c.Key()] = true
+	}
+	for _, omitted := range st.Omitted {
+		if !a.fleet.Narrowed || slices.ContainsFunc(members.Of(&omitted.Object), func(key string) bool { return inScope[key] }) {
+			a.ledger.Uncheck("manifests given to -f, whose live objects were used instead; to plan them, pass them to --with",
+				finding.Name(&omitted.Object)+" in "+omitted.Source.File)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// proposal is the proposed change, with the clusters that it bears on.
+type proposal struct {
+	*planning.Proposal
+	// before and after hold every cluster, in scope or not.
+	before, after               *fleet.Fleet
+	membersBefore, membersAfter fleet.Membership
+	// inScope holds the keys of the clusters that the scope selects, before or after the
+	// change. kept holds those of them that are analysed, which --only-changed makes fewer.
+	inScope, kept map[string]bool
+	removals      []planning.Removal
+}
+
+// join sets the fleet, narrowed to the scope. A proposed change has a say in what that is.
+func (a *analyser) join(st *state.State) (err error) {
+	if a.Plan == nil || a.Plan.Manifests == nil && a.Plan.KubernetesVersion == "" {
+		a.fleet, err = fleet.Join(st, a.Scope)
+		return err
+	}
+	p := &proposal{}
+	if p.before, err = fleet.JoinAll(st, a.Scope.Namespace); err != nil {
+		return err
+	}
+	if p.Proposal, err = planning.Overlay(p.before, a.Plan.Change); err != nil {
+		return err
+	}
+	if p.after, err = fleet.JoinAll(p.State, a.Scope.Namespace); err != nil {
+		return err
+	}
+	if err := p.selectClusters(a.Scope); err != nil {
+		return err
+	}
+	p.membersBefore, p.membersAfter = p.before.Membership(), p.after.Membership()
+	p.removals = planning.Removals(p.before.Only(p.inScope), p.after, a.Plan.Change, p.Edits)
+	if p.kept = p.inScope; a.Plan.OnlyChanged && !a.changesControllers(p.before.Install) {
+		p.kept = p.touched()
+	}
+	a.proposal, a.fleet = p, p.before.Only(p.kept)
+	return nil
+}
+
+// selectClusters takes a cluster to be in scope if it is before or after, so that a new label cannot hide a roll.
+func (p *proposal) selectClusters(scope state.Scope) error {
+	before, err := p.before.Select(scope)
+	after, errAfter := p.after.Select(scope)
+	if err != nil && errAfter != nil {
+		return err
+	}
+	p.inScope = map[string]bool{}
+	maps.Copy(p.inScope, before)
+	maps.Copy(p.inScope, after)
+	return nil
+}
+
+// clustersOf returns the keys of the clusters that an object belongs to or serves, before or after.
+func (p *proposal) clustersOf(o *state.Object) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.membersBefore.Of(o), p.membersAfter.Of(o)))))
+}
+
+// touched returns the keys of the clusters in scope in which something changes.
+func (p *proposal) touched() map[string]bool {
+	touched := map[string]bool{}
+	for _, edit := range p.Edits {
+		if edit.Differs() {
+			for _, key := range p.clustersOf(edit.New.Head()) {
+				touched[key] = true
+			}
+		}
+	}
+	for _, removal := range p.removals {
+		touched[removal.Group.Cluster.Key()] = true
+	}
+	maps.DeleteFunc(touched, func(key string, _ bool) bool { return !p.inScope[key] })
+	return touched
+}
+
+// changesControllers reports whether the plan changes a release or a feature gate, which touches every cluster.
+func (a *analyser) changesControllers(installed fleet.Install) bool {
+	if a.Plan.To != "" || a.Plan.CoreTo != "" || a.Plan.Source != nil || a.Plan.Gates != nil {
+		return true
+	}
+	if a.Plan.Manifests == nil {
+		return false
+	}
+	proposed := fleet.ProposedInstall(&a.Plan.Manifests.Kubernetes)
+	return proposed.Version != "" && proposed.Version != installed.Version || proposed.Core != "" && proposed.Core != installed.Core ||
+		len(proposed.Gates) > 0 && !maps.Equal(proposed.Gates, installed.Gates)
+}

@@ -1,0 +1,18 @@
+package code
+
+// The codes about what a change takes away, and about what it did that was not predicted.
+const (
+	NodesRemoved     = "nodes-removed"
+	UnexpectedChange = "unexpected-change"
+)
+
+var changeCodes = []Definition{
+	{NodesRemoved, "warning; error at zero, or for a group that is deleted",
+		"The proposed change lowers a group's replicas, drops it from a topology, or with --prune lacks it.",
+		"The nodes are drained and deleted, and nothing replaces them. A renamed group is a deleted group and a new one.",
+		"Restore the replicas or the manifest, or waive the finding if the nodes are meant to go."},
+	{UnexpectedChange, "warning",
+		"verify: a scale set's model changed, or a group is gone, and the snapshot did not predict it.",
+		"A pool that an autoscaler manages does not roll, but each new node gets the new model.",
+		"Compare the two models, and pin the image if the pool must stay as it was."},
+}

@@ -1,0 +1,123 @@
+package fleet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Membership says which clusters each object of the management cluster belongs to or serves.
+// A template, an identity or a ClusterClass may serve several.
+type Membership struct {
+	fleet    *Fleet
+	clusters map[reference][]string
+}
+
+// Of returns the keys of an object's clusters, in order. They need not be among the fleet's.
+func (m Membership) Of(o *state.Object) []string { return m.clusters[m.referenceTo(o)] }
+
+func (m Membership) referenceTo(o *state.Object) reference {
+	return reference{o.Kind, name{m.fleet.Namespace(o), o.Metadata.Name}}
+}
+
+// Membership starts from the objects that name a cluster, and follows references and ownership down.
+func (f *Fleet) Membership() Membership {
+	m := Membership{fleet: f, clusters: map[reference][]string{}}
+	roots, below := map[string][]reference{}, m.classTemplates()
+	for document := range f.State.Kubernetes.All() {
+		if _, workload := document.(state.WorkloadDocument); workload {
+			continue
+		}
+		head := document.Head()
+		self := m.referenceTo(head)
+		cluster, refs := links(document)
+		if cluster = cmp.Or(cluster, clusterNameOf(head)); cluster != "" {
+			key := self.namespace + "/" + cluster
+			roots[key] = append(roots[key], self)
+		}
+		for _, ref := range refs {
+			below[self] = append(below[self], reference{ref.Kind, name{cmp.Or(ref.Namespace, self.namespace), ref.Name}})
+		}
+		for _, owner := range head.Metadata.OwnerReferences {
+			above := reference{owner.Kind, name{self.namespace, owner.Name}}
+			below[above] = append(below[above], self)
+		}
+	}
+	// The join places what names no cluster, such as a manifest's AzureCluster.
+	for _, c := range f.Clusters {
+		add := func(o *state.Object) { roots[c.Key()] = append(roots[c.Key()], m.referenceTo(o)) }
+		if c.Infra != nil {
+			add(&c.Infra.Object)
+		}
+		for _, managed := range c.ASOManaged {
+			add(&managed.Object)
+		}
+		for _, g := range c.Groups {
+			add(g.Object)
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(roots)) {
+		for queue := roots[cluster]; len(queue) > 0; queue = queue[1:] {
+			if has := m.clusters[queue[0]]; len(has) == 0 || has[len(has)-1] != cluster {
+				m.clusters[queue[0]], queue = append(has, cluster), append(queue, below[queue[0]]...)
+			}
+		}
+	}
+	return m
+}
+
+// links returns the cluster that a document's spec names, and the objects that it refers to.
+func links(document state.Document) (cluster string, refs []state.Ref) {
+	ofMachine := func(spec state.MachineSpec) []state.Ref {
+		return []state.Ref{spec.InfrastructureRef, spec.Bootstrap.ConfigRef}
+	}
+	switch d := document.(type) {
+	case *state.Cluster:
+		t := d.Spec.Topology
+		class := state.Ref{Kind: state.KindClusterClass, Namespace: cmp.Or(t.ClassRef.Namespace, t.ClassNamespace), Name: cmp.Or(t.ClassRef.Name, t.Class)}
+		return d.Metadata.Name, []state.Ref{d.Spec.InfrastructureRef, d.Spec.ControlPlaneRef, class}
+	case *state.MachinePool:
+		return d.Spec.ClusterName, ofMachine(d.Spec.Template.Spec)
+	case *state.MachineDeployment:
+		return d.Spec.ClusterName, ofMachine(d.Spec.Template.Spec)
+	case *state.MachineSet:
+		return d.Spec.ClusterName, ofMachine(d.Spec.Template.Spec)
+	case *state.Machine:
+		return d.Spec.ClusterName, ofMachine(d.Spec)
+	case *state.MachineHealthCheck:
+		return d.Spec.ClusterName, nil
+	case *state.ControlPlane:
+		return "", []state.Ref{d.Spec.MachineTemplate.InfrastructureRef, d.Spec.MachineTemplate.Spec.InfrastructureRef}
+	case *state.AzureCluster:
+		identity := d.Spec.IdentityRef
+		identity.Kind = state.KindIdentity
+		return "", []state.Ref{identity}
+	}
+	return "", nil
+}
+
+// classTemplates finds each ClusterClass's templates. A class is kept as digests, so they are found by their names' digests.
+func (m Membership) classTemplates() map[reference][]reference {
+	k := &m.fleet.State.Kubernetes
+	byDigest := map[name][]reference{}
+	add := func(o *state.Object) {
+		key := name{m.fleet.Namespace(o), string(state.DigestOf(o.Metadata.Name))}
+		byDigest[key] = append(byDigest[key], m.referenceTo(o))
+	}
+	for _, template := range k.Templates {
+		add(&template.Object)
+	}
+	for _, template := range k.AzureMachineTemplates {
+		add(&template.Object)
+	}
+	templates := map[reference][]reference{}
+	for _, class := range k.ClusterClasses {
+		self := m.referenceTo(&class.Object)
+		for _, digest := range class.Digests {
+			templates[self] = append(templates[self], byDigest[name{self.namespace, string(digest)}]...)
+		}
+	}
+	return templates
+}

@@ -1,0 +1,194 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// Prune says what the manifests are the whole of, so that what they lack is deleted.
+type Prune string
+
+// The values of Prune.
+const (
+	NoPrune Prune = ""
+	// PruneNamed: each cluster that they name.
+	PruneNamed Prune = "named"
+	// PruneAll: the whole scope.
+	PruneAll Prune = "all"
+)
+
+// Removal is the loss of some or all of a group's nodes.
+type Removal struct {
+	// Group is the observed one, and Next the proposed one, or nil where it is deleted.
+	Group, Next *fleet.Group
+	// Why says what deletes the group.
+	Why   string
+	Nodes int
+}
+
+// Removals finds the groups that a change deletes or makes smaller, and drops the deleted ones from the proposed fleet.
+func Removals(observed, proposed *fleet.Fleet, change Change, edits []*Edit) []Removal {
+	p := newPruner(observed, change, edits)
+	next := GroupsByKey(proposed)
+	var removals []Removal
+	deleted := map[*fleet.Group]bool{}
+	for _, g := range observed.Groups() {
+		if g.Deleting() {
+			continue
+		}
+		after, today := next[GroupKey(g)], g.Replicas()
+		if g.Pool != nil && g.Pool.External() {
+			// The autoscaler holds the real count.
+			today = max(today, len(g.Instances))
+		}
+		switch why := p.deletes(g); {
+		case why != "":
+			removals, deleted[after] = append(removals, Removal{Group: g, Why: why, Nodes: today}), true
+		case after == nil && ofTopology(g):
+			removals = append(removals, Removal{Group: g, Why: "the Cluster's topology no longer lists it", Nodes: today})
+		case after != nil && g.Owner() != nil && after.Owner() != nil && after.Replicas() < g.Replicas() && !scalesItself(after):
+			removals = append(removals, Removal{Group: g, Next: after, Nodes: g.Replicas() - after.Replicas()})
+		}
+	}
+	proposed.Drop(func(g *fleet.Group) bool { return deleted[g] })
+	return removals
+}
+
+// GroupKey identifies a group across two fleets, and in the report.
+func GroupKey(g *fleet.Group) string {
+	if g.Pool != nil {
+		return report.GroupKey(state.KindAzureMachinePool, g.Namespace, g.Name)
+	}
+	return report.GroupKey(g.Object.Kind, g.Namespace, g.Name)
+}
+
+// GroupsByKey indexes a fleet's groups by GroupKey.
+func GroupsByKey(f *fleet.Fleet) map[string]*fleet.Group {
+	groups := map[string]*fleet.Group{}
+	for _, g := range f.Groups() {
+		groups[GroupKey(g)] = g
+	}
+	return groups
+}
+
+// scalesItself reports whether CAPZ copies the group's count from Azure, so that a manifest's is overwritten.
+func scalesItself(g *fleet.Group) bool {
+	return g.Pool != nil && g.Pool.External() || g.AKS != nil && g.Owner().Annotated(state.AnnotationManagedBy)
+}
+
+func ofTopology(g *fleet.Group) bool {
+	_, owned := cmp.Or(g.Owner(), g.Object).Metadata.Labels[state.LabelTopology]
+	return owned
+}
+
+type pruner struct {
+	fleet *fleet.Fleet
+	mode  Prune
+	// kept holds the objects that the manifests have, and releases their Helm releases, whose objects are not seen.
+	kept     map[objectKey]bool
+	releases map[string]bool
+	named    map[*fleet.Cluster]bool
+}
+
+func newPruner(observed *fleet.Fleet, change Change, edits []*Edit) *pruner {
+	p := &pruner{fleet: observed, mode: change.Prune, kept: map[objectKey]bool{}, releases: map[string]bool{}, named: map[*fleet.Cluster]bool{}}
+	if p.mode == NoPrune {
+		return p
+	}
+	clusters := map[string]bool{}
+	for _, edit := range edits {
+		if head := edit.New.Head(); edit.Manifest != nil {
+			p.kept[keyOf(observed, head)] = true
+			clusters[observed.Namespace(head)+"/"+namedCluster(edit.New)] = true
+		}
+	}
+	for _, c := range observed.Clusters {
+		// A template or an identity that several clusters share names none of them.
+		p.named[c] = clusters[c.Key()] || c.Infra != nil && p.kept[keyOf(observed, &c.Infra.Object)] ||
+			slices.ContainsFunc(c.Groups, func(g *fleet.Group) bool { return p.kept[keyOf(observed, g.Object)] })
+	}
+	for _, omitted := range change.Manifests.Omitted {
+		if omitted.Kind == "HelmRelease" {
+			p.releases[omitted.Metadata.Name] = true
+		}
+	}
+	return p
+}
+
+func namedCluster(document state.Document) string {
+	switch d := document.(type) {
+	case *state.Cluster:
+		return d.Metadata.Name
+	case *state.MachinePool:
+		return d.Spec.ClusterName
+	case *state.MachineDeployment:
+		return d.Spec.ClusterName
+	}
+	return document.Head().Metadata.Labels[state.LabelCluster]
+}
+
+// deletes says why pruning deletes a group, or returns "".
+func (p *pruner) deletes(g *fleet.Group) string {
+	c := g.Cluster
+	if p.mode == PruneAll && c.Object != nil && p.prunes(&c.Object.Object) {
+		return "the manifests lack its Cluster"
+	}
+	// A topology's groups are not in Git, and one whose Cluster is spared has a tool of its own.
+	if ofTopology(g) || !p.named[c] && (p.mode != PruneAll || c.Object != nil) {
+		return ""
+	}
+	for _, o := range []*state.Object{g.Owner(), g.Object} {
+		if o != nil && p.prunes(o) {
+			return "the manifests lack " + finding.Name(o)
+		}
+	}
+	return ""
+}
+
+// prunes reports whether the manifests lack an object that Flux and Argo CD have not been told to spare.
+func (p *pruner) prunes(o *state.Object) bool {
+	meta := o.Metadata
+	spared := cmp.Or(meta.Annotations[state.AnnotationFluxPrune], meta.Labels[state.AnnotationFluxPrune]) == "disabled" ||
+		strings.Contains(meta.Annotations[state.AnnotationArgoSyncOptions], "Prune=false") || p.releases[meta.Annotations[state.AnnotationHelmRelease]]
+	return !spared && !p.kept[keyOf(p.fleet, o)]
+}
+
+// Report adds the removal's finding, and returns the group's plan with the removal in it.
+func (r Removal) Report(list *finding.List, plan *report.Plan) *report.Plan {
+	nodes := text.Count(r.Nodes, "node")
+	if r.Next == nil {
+		d := planned(list.Add(code.NodesRemoved, report.Error, "the change deletes the %s, with its %s", r.Group.Kind, nodes)).OnGroup(r.Group).
+			Then(report.DoesNotHeal, "Its machines are deleted as soon as the change is applied.").
+			Advise("Put it back in the manifests, or waive this finding if it is meant to go.")
+		d.Detail = r.Why
+		return &report.Plan{Verdict: report.Removed, Cause: report.CauseChange, Basis: report.BasisSpec, Reason: r.Why, Nodes: &r.Nodes, NodesRemoved: r.Nodes}
+	}
+	from, to := r.Group.Replicas(), r.Next.Replicas()
+	severity := report.Warning
+	if to == 0 {
+		severity = report.Error
+	}
+	d := planned(list.Add(code.NodesRemoved, severity, "the change lowers the replicas from %d to %d, which removes %s", from, to, nodes)).OnGroup(r.Next).
+		Saw(finding.Name(r.Group.Owner()), "spec.replicas", strconv.Itoa(from), time.Time{}).
+		Then(report.DoesNotHeal, "They are drained and deleted as soon as the change is applied.").
+		Advise("Make sure that the pods fit on what is left. If an autoscaler sets the count, leave replicas out of the manifest.")
+	d.Source = report.Source(r.Next.Owner().Source)
+	if plan != nil {
+		plan.NodesRemoved = r.Nodes
+		if plan.Verdict == report.Unchanged {
+			plan.Reason = fmt.Sprintf("no node is replaced, but the replicas go from %d to %d", from, to)
+		}
+	}
+	return plan
+}

@@ -1,0 +1,28 @@
+package report
+
+// Change is one object of the proposed manifests, and what became of it.
+type Change struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// Clusters names the clusters that the object belongs to or serves, as namespace/name.
+	Clusters []string      `json:"clusters,omitempty"`
+	Source   Source        `json:"source,omitzero"`
+	Outcome  ChangeOutcome `json:"outcome"`
+	// Reason says why an object was not evaluated.
+	Reason string `json:"reason,omitempty"`
+}
+
+// ChangeOutcome is what became of a proposed object.
+type ChangeOutcome string
+
+// The outcomes of a proposed object.
+const (
+	// NoChange: the manifest says what the observed object already has.
+	NoChange ChangeOutcome = "no-change"
+	// Evaluated: it differs, and the plans and findings account for that.
+	Evaluated    ChangeOutcome = "evaluated"
+	NewObject    ChangeOutcome = "new"
+	OutOfScope   ChangeOutcome = "out-of-scope"
+	NotEvaluated ChangeOutcome = "not-evaluated"
+)
