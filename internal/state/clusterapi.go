@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -93,31 +94,39 @@ type Cluster struct {
 type Topology struct {
 	Version string `json:"version,omitempty"`
 	// Class and ClassNamespace are v1beta1's names for ClassRef.
-	Class          string `json:"class,omitempty"`
-	ClassNamespace string `json:"classNamespace,omitempty"`
-	ClassRef       Ref    `json:"classRef,omitzero"`
-	ControlPlane   struct {
-		Replicas *int `json:"replicas,omitempty"`
-	} `json:"controlPlane,omitzero"`
-	Workers struct {
+	Class          string        `json:"class,omitempty"`
+	ClassNamespace string        `json:"classNamespace,omitempty"`
+	ClassRef       Ref           `json:"classRef,omitzero"`
+	ControlPlane   TopologyGroup `json:"controlPlane,omitzero"`
+	Workers        struct {
 		MachineDeployments []TopologyGroup `json:"machineDeployments,omitempty"`
 		MachinePools       []TopologyGroup `json:"machinePools,omitempty"`
 	} `json:"workers,omitzero"`
 }
 
-// TopologyGroup is one MachineDeployment or MachinePool of a Topology.
+// ClassRef names the Cluster's ClusterClass. Its namespace is empty if that is the Cluster's own.
+func (c *Cluster) ClassRef() Ref {
+	topology := &c.Spec.Topology
+	ref := Ref{Name: cmp.Or(topology.ClassRef.Name, topology.Class), Namespace: cmp.Or(topology.ClassRef.Namespace, topology.ClassNamespace)}
+	if ref.Namespace == c.Metadata.Namespace {
+		ref.Namespace = ""
+	}
+	return ref
+}
+
+// TopologyGroup is the control plane, a MachineDeployment or a MachinePool of a Topology.
 type TopologyGroup struct {
-	Name          string `json:"name,omitempty"`
-	Class         string `json:"class,omitempty"`
-	FailureDomain string `json:"failureDomain,omitempty"`
-	Replicas      *int   `json:"replicas,omitempty"`
-	Metadata      struct {
+	Name          string  `json:"name,omitempty"`
+	Class         string  `json:"class,omitempty"`
+	FailureDomain string  `json:"failureDomain,omitempty"`
+	Replicas      *int    `json:"replicas,omitempty"`
+	Rollout       Rollout `json:"rollout,omitzero"`
+	// Strategy is v1beta1's place for Rollout.Strategy.
+	Strategy *Strategy `json:"strategy,omitempty"`
+	Metadata struct {
 		Annotations Annotations `json:"annotations,omitempty"`
 	} `json:"metadata,omitzero"`
 }
-
-// ClusterClass is a Cluster API ClusterClass. Its spec is kept as digests only.
-type ClusterClass struct{ Object }
 
 // Template is a template whose spec is kept as digests only, such as a KubeadmConfigTemplate.
 type Template struct{ Object }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,4 +89,20 @@ type KubeadmSummary struct {
 // ExternalEtcd reports whether etcd runs outside the control plane's machines.
 func (c *ControlPlane) ExternalEtcd() bool {
 	return c.Spec.KubeadmConfigSpec.ClusterConfiguration.Etcd.External != nil
+}
+
+// InfrastructureRef names the template of the machines, from wherever the API version keeps it.
+func (c *ControlPlane) InfrastructureRef() Ref {
+	return cmp.Or(c.Spec.MachineTemplate.InfrastructureRef, c.Spec.MachineTemplate.Spec.InfrastructureRef)
+}
+
+// Rollout says when and how the control plane rolls, from wherever the API version keeps it.
+func (c *ControlPlane) Rollout() Rollout {
+	spec := &c.Spec
+	return Rollout{cmp.Or(spec.Rollout.After, spec.RolloutAfter), cmp.Or(spec.Rollout.Before, spec.RolloutBefore), cmp.Or(spec.Rollout.Strategy, spec.RolloutStrategy)}
+}
+
+// Rollout says when and how the deployment rolls, from wherever the API version keeps it.
+func (d *MachineDeployment) Rollout() Rollout {
+	return Rollout{After: cmp.Or(d.Spec.Rollout.After, d.Spec.RolloutAfter), Strategy: cmp.Or(d.Spec.Rollout.Strategy, d.Spec.Strategy)}
 }

@@ -64,7 +64,7 @@ func TestRecognition(t *testing.T) {
 		object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `"name":"disks.compute.azure.com"`, ""):           false,
 		deployment(`"name":"capz-controller-manager"`, "x"):                                                             true,
 		deployment(`"name":"x","labels":{"cluster.x-k8s.io/provider":"infrastructure-azure"}`, "x"):                     true,
-		deployment(`"name":"x","labels":{"cluster.x-k8s.io/provider":"infrastructure-aws"}`, "x"):                        false,
+		deployment(`"name":"x","labels":{"cluster.x-k8s.io/provider":"infrastructure-aws"}`, "x"):                       false,
 		deployment(`"name":"x"`, "mirror:5000/k8s/cluster-api-azure-controller:v1.17.2@sha256:abcd"):                    true,
 		deployment(`"name":"x"`, "mirror/cluster-api-aws-controller:v2"):                                                false,
 		object("apps/v1", "Deployment", `"name":"${APP}"`, `"spec":"{{ .spec }}"`):                                      false,

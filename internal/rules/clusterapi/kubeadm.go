@@ -1,0 +1,215 @@
+package clusterapi
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// The parts of a kubeadm spec that the rules name.
+const (
+	clusterSection   = "clusterConfiguration"
+	initSection      = "initConfiguration"
+	joinSection      = "joinConfiguration"
+	joinControlPlane = joinSection + ".controlPlane"
+	joinDiscovery    = joinSection + ".discovery"
+	apiServerTimeout = clusterSection + ".apiServer.timeoutForControlPlane"
+	healthTimeout    = ".timeouts.controlPlaneComponentHealthCheckSeconds"
+	localModeGate    = clusterSection + ".featureGates.ControlPlaneKubeletLocalMode"
+
+	// KubeadmField is where a control plane keeps its kubeadm spec.
+	KubeadmField = "spec.kubeadmConfigSpec"
+)
+
+// Kubeadm is a kubeadm spec as a release stores it, less its defaults and its empty values.
+type Kubeadm struct {
+	state.Digests
+	// These record the parts that count by their presence, even where they are empty.
+	hasInit, hasJoin, hasControlPlane bool
+}
+
+// KubeadmOf reads the kubeadm spec at a field of an object.
+func KubeadmOf(o *state.Object, field string, core Core) Kubeadm {
+	return storedKubeadm(o.Digests.Under(field), o.IsV1Beta1(), core)
+}
+
+func storedKubeadm(written state.Digests, v1beta1 bool, core Core) Kubeadm {
+	d := written.Where(func(path string, digest state.Digest) bool {
+		return !omittable(path, digest) && !(v1beta1 && lostInV1Beta1(path, digest))
+	})
+	k := Kubeadm{hasControlPlane: written.Has(joinControlPlane)}
+	if !core.Has(StoresV1Beta2) {
+		// These are pointers in v1beta1, so an empty one differs from none.
+		for _, field := range []string{"ntp", "diskSetup", clusterSection + ".etcd.local"} {
+			if written.Has(field) {
+				d[field] = state.EmptyObject
+			}
+		}
+		k.Digests, k.hasInit, k.hasJoin = d, written.Has(initSection), written.Has(joinSection)
+		return k
+	}
+	if v1beta1 {
+		convertKubeadm(d)
+	}
+	k.Digests = d.Without(apiServerTimeout, "useExperimentalRetryJoin",
+		clusterSection+".networking", clusterSection+".kubernetesVersion", clusterSection+".clusterName")
+	k.hasInit, k.hasJoin = k.Has(initSection), k.Has(joinSection) || k.hasControlPlane
+	return k
+}
+
+var (
+	cloudConfig  = state.DigestOf("cloud-config")
+	ifNotPresent = state.DigestOf("IfNotPresent")
+)
+
+// omittable reports whether a value means the same as its absence.
+func omittable(path string, digest state.Digest) bool {
+	section, rest, _ := strings.Cut(path, ".")
+	switch {
+	case rest == "nodeRegistration.taints":
+		// An empty list asks for no taints, and no list for kubeadm's own.
+		return false
+	case rest == "nodeRegistration.imagePullPolicy" && digest == ifNotPresent, path == "format" && digest == cloudConfig:
+		return true
+	}
+	return digest.IsEmpty() || strings.HasSuffix(section, "Configuration") && (rest == "apiVersion" || rest == "kind")
+}
+
+// lostInV1Beta1 reports whether v1beta1 cannot tell a value from its absence.
+func lostInV1Beta1(path string, digest state.Digest) bool {
+	return digest.IsZero() && slices.Contains([]string{"append", "readOnly", "strict", "bindPort", "useExperimentalRetryJoin"}, LastField(path))
+}
+
+// LastField returns what follows the last dot of a path.
+func LastField(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// convertKubeadm moves the fields that v1beta2 keeps elsewhere. The decoder has converted their values.
+func convertKubeadm(d state.Digests) {
+	if timeout, ok := d[apiServerTimeout]; ok {
+		d[initSection+healthTimeout], d[joinSection+healthTimeout] = timeout, timeout
+	}
+	d.Move(joinDiscovery+".timeout", joinSection+".timeouts.tlsBootstrapSeconds")
+	for path := range d.Only(initSection + ".bootstrapTokens") {
+		if LastField(path) == "ttl" {
+			d.Move(path, path+"Seconds")
+		}
+	}
+}
+
+// Applied returns the kubeadm spec that a control plane has once a manifest is applied over it.
+// What v1beta1 cannot express survives a v1beta1 manifest.
+func Applied(manifest, today *state.Object, field string, core Core) Kubeadm {
+	k := KubeadmOf(manifest, field, core)
+	if !manifest.IsV1Beta1() || today.IsV1Beta1() {
+		return k
+	}
+	for path, digest := range KubeadmOf(today, field, core).Digests {
+		parent := strings.TrimSuffix(path, "."+LastField(path))
+		if _, set := k.Digests[path]; !set && (LastField(parent) == "timeouts" || lostInV1Beta1(path, digest) && k.Has(parent)) {
+			k.Digests[path] = digest
+		}
+	}
+	return k
+}
+
+// forJoin is the config of a machine that joins the control plane.
+func (k Kubeadm) forJoin() Kubeadm {
+	return Kubeadm{Digests: k.Without(initSection), hasJoin: true, hasControlPlane: true}
+}
+
+// forInit is the config of the machine that runs kubeadm init.
+func (k Kubeadm) forInit() Kubeadm { return Kubeadm{Digests: k.Without(joinSection), hasInit: true} }
+
+// withGate adds the kubeadm feature gate that Cluster API sets for Kubernetes 1.31 to 1.35.
+func (k Kubeadm) withGate(version string) Kubeadm {
+	parsed, _ := semver.ParseTolerant(version)
+	if _, set := k.Digests[localModeGate]; !set && parsed.Minor >= 31 && parsed.Minor <= 35 {
+		k.Digests = maps.Clone(k.Digests)
+		k.Digests[localModeGate] = state.True
+	}
+	return k
+}
+
+// differences compares two configs in all that a release does not ignore.
+func differences(have, want state.Digests, core Core) []string {
+	ignored := []string{joinDiscovery}
+	if !core.Has(ComparesDNS) {
+		ignored = append(ignored, clusterSection+".dns")
+	}
+	if !core.Has(ComparesHealthTimeout) {
+		ignored = append(ignored, initSection+healthTimeout, joinSection+healthTimeout)
+	}
+	if core.Has(ComparesConfigs) {
+		ignored = append(ignored, clusterSection+".controlPlaneEndpoint")
+	}
+	return slices.DeleteFunc(have.Differences(want), func(path string) bool { return state.Within(path, ignored...) })
+}
+
+// configDifferences compares a Machine's KubeadmConfig with what its control plane wants.
+func configDifferences(have, want Kubeadm, core Core) []string {
+	if core.Has(ComparesConfigs) {
+		return wholeConfigDifferences(have, want, core)
+	}
+	// These releases take clusterConfiguration from the Machine's annotation.
+	skipWanted, skipHad := []string{clusterSection}, []string{clusterSection}
+	if !have.hasJoin {
+		skipWanted = append(skipWanted, joinSection)
+	}
+	if !have.hasInit || have.hasJoin && core.Has(StoresV1Beta2) {
+		skipWanted = append(skipWanted, initSection)
+	}
+	if !want.hasJoin {
+		skipHad = append(skipHad, joinSection)
+	}
+	if !want.hasControlPlane {
+		skipHad = append(skipHad, joinControlPlane)
+	}
+	return differences(have.Without(skipHad...), want.Without(skipWanted...), core)
+}
+
+// wholeConfigDifferences spares the first machine if it matches either the join or the init configuration.
+func wholeConfigDifferences(have, want Kubeadm, core Core) []string {
+	if have.hasControlPlane || core.Has(KnowsJoinByDiscovery) && have.Has(joinDiscovery) {
+		return differences(have.Digests, want.forJoin().Digests, core)
+	}
+	asJoin := have.Without(joinSection)
+	for _, field := range []string{".timeouts", ".patches", ".skipPhases", ".nodeRegistration"} {
+		asJoin.Move(initSection+field, joinSection+field)
+	}
+	asJoin.Move(initSection+".localAPIEndpoint", joinControlPlane+".localAPIEndpoint")
+	if len(differences(asJoin.Without(initSection), want.forJoin().Without(joinSection+".caCertPath"), core)) == 0 {
+		return nil
+	}
+	return differences(have.Digests, want.forInit().Digests, core)
+}
+
+// annotationDifferences compares the clusterConfiguration that a Machine was made with.
+func annotationDifferences(have, want Kubeadm, core Core) []string {
+	// The annotation may be in either API version.
+	counts := func(path string, digest state.Digest) bool {
+		return state.Within(path, clusterSection) && !lostInV1Beta1(path, digest)
+	}
+	return differences(have.Where(counts), want.Where(counts), core)
+}
+
+// FieldNames turns paths into the fields that a person would look for: sorted,
+// each once, and no deeper than an item of a list.
+func FieldNames(prefix string, paths []string) []string {
+	var fields []string
+	for _, path := range paths {
+		if list, rest, inList := strings.Cut(path, "["); inList {
+			// Arguments may have been written as a map, in which an index means nothing.
+			if index, _, _ := strings.Cut(rest, "]"); !strings.HasSuffix(list, "xtraArgs") {
+				list += "[" + index + "]"
+			}
+			path = list
+		}
+		fields = append(fields, prefix+path)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}

@@ -1,0 +1,55 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+)
+
+// ClusterClass is a Cluster API ClusterClass. But for its references, its spec is kept as digests only.
+type ClusterClass struct {
+	Object
+	Spec struct {
+		Infrastructure ClassTemplate `json:"infrastructure,omitzero"`
+		ControlPlane   struct {
+			ClassTemplate
+			MachineInfrastructure ClassTemplate `json:"machineInfrastructure,omitzero"`
+		} `json:"controlPlane,omitzero"`
+		Workers struct {
+			MachineDeployments []WorkerClass `json:"machineDeployments,omitempty"`
+			MachinePools       []WorkerClass `json:"machinePools,omitempty"`
+		} `json:"workers,omitzero"`
+	} `json:"spec,omitzero"`
+}
+
+// ClassTemplate points to a template. Ref is v1beta1's name for TemplateRef.
+type ClassTemplate struct {
+	Ref         Ref `json:"ref,omitzero"`
+	TemplateRef Ref `json:"templateRef,omitzero"`
+}
+
+// Get returns the reference from wherever the API version keeps it.
+func (t ClassTemplate) Get() Ref { return cmp.Or(t.TemplateRef, t.Ref) }
+
+// WorkerClass is a class of MachineDeployments or MachinePools. v1beta1 keeps its templates under Template.
+type WorkerClass struct {
+	Class string `json:"class,omitempty"`
+	WorkerTemplates
+	Template WorkerTemplates `json:"template,omitzero"`
+}
+
+// WorkerTemplates are what the machines of a WorkerClass are made from.
+type WorkerTemplates struct {
+	Bootstrap      ClassTemplate `json:"bootstrap,omitzero"`
+	Infrastructure ClassTemplate `json:"infrastructure,omitzero"`
+}
+
+// Templates returns every template that the class refers to.
+func (c *ClusterClass) Templates() []Ref {
+	spec := &c.Spec
+	refs := []Ref{spec.Infrastructure.Get(), spec.ControlPlane.Get(), spec.ControlPlane.MachineInfrastructure.Get()}
+	for _, worker := range slices.Concat(spec.Workers.MachineDeployments, spec.Workers.MachinePools) {
+		templates := cmp.Or(worker.WorkerTemplates, worker.Template)
+		refs = append(refs, templates.Bootstrap.Get(), templates.Infrastructure.Get())
+	}
+	return slices.DeleteFunc(refs, func(ref Ref) bool { return ref.Name == "" })
+}
