@@ -61,6 +61,9 @@ func (s *Session) Read(ctx context.Context, clock time.Time) (*state.State, erro
 		return nil, err
 	}
 	defer cluster.Close()
+	if s.arm != nil {
+		s.arm.NextRound()
+	}
 	st := &state.State{Origin: state.OriginLive, Scope: s.request.Scope, AzureSkipped: s.arm == nil, WorkloadContexts: s.source.WorkloadContexts}
 	st = st.At(s.source.Now, clock)
 	workloads, err := s.readKubernetes(ctx, cluster, st)
@@ -74,6 +77,14 @@ func (s *Session) Read(ctx context.Context, clock time.Time) (*state.State, erro
 		return nil, ctx.Err()
 	}
 	return st, nil
+}
+
+// FairInterval is how seldom reads like the last must come to leave CAPZ nine tenths of Azure's budgets.
+func (s *Session) FairInterval() time.Duration {
+	if s.arm == nil {
+		return 0
+	}
+	return s.arm.FairInterval()
 }
 
 // readKubernetes reads the management cluster and the Nodes. It returns the workload clusters that may be read.

@@ -44,9 +44,9 @@ var classes = []struct {
 		fold(`AADSTS\d+|authentication failed|does not have authorization|failed to (acquire|refresh) (a |the )?token|` +
 			`(ManagedIdentity|WorkloadIdentity|ClientSecret|ClientCertificate|DefaultAzure)Credential|RESPONSE 401|Status(Code)?=401`)},
 	{ClassRefused, fold(`PropertyChangeNotAllowed|InvalidIdentityValues|RequestDisallowedByPolicy|ScopeLocked`),
-		fold(`changing property .* is not allowed|(updating|changing) .* is not (allowed|supported)`)},
-	{ClassImage, fold(`Image|Marketplace`), fold(`(^|[ '"])image(s|Reference)?([ '".,:]|$)|purchase plan|plan information|legal terms`)},
-	{ClassPlatform, fold(`Internal|Preempted|NotActiveVM|ParentResourceNotFound|ReferencedResourceNotProvisioned|Retryable|OperationInProgress|ServiceUnavailable`),
+		fold(`changing property .* is not allowed|(updating|changing) .* is not (allowed|supported)|may not be changed|cannot be resized|cannot boot Hypervisor Generation`)},
+	{ClassImage, fold(`Image|Marketplace`), fold(`(^|[ '"])image(s|Reference)?([ '".,:]|$)|gallery name|purchase plan|plan information|legal terms`)},
+	{ClassPlatform, fold(`Internal|Preempted|NotActiveVM|ParentResourceNotFound|ReferencedResourceNotProvisioned|Retryable|OperationInProgress|Superseded|ServiceUnavailable`),
 		fold(`internal (execution )?error`)},
 }
 
@@ -138,7 +138,8 @@ func ErrorInText(text string) *report.AzureError {
 	switch {
 	case found == nil && class != ClassOther:
 		return classify("", text)
-	case found != nil && (found.Class == ClassOther || class == ClassThrottling):
+	// Network answers 429 for a resource that is busy, and says so in the code.
+	case found != nil && (found.Class == ClassOther || class == ClassThrottling && found.Class != ClassPlatform):
 		found.Class = class
 	}
 	return found

@@ -1,6 +1,7 @@
 package finding_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -38,6 +39,26 @@ func TestErrorInText(t *testing.T) {
 		"ManagedIdentityCredential: no identity":                                                                  azureError("", "ManagedIdentityCredential: no identity", "login"),
 	} {
 		if diff := cmp.Diff(want, finding.ErrorInText(text)); diff != "" {
+			t.Errorf("%s: %s", text, diff)
+		}
+	}
+}
+
+func TestClassOfErrorsAsAzureWordsThem(t *testing.T) {
+	for _, c := range []struct{ status, code, message, class string }{
+		{"429 Too Many Requests", "RetryableError", "A retryable error occurred.", finding.ClassPlatform},
+		{"429 Too Many Requests", "OperationNotAllowed", "The server rejected the request because too many requests have been received.", finding.ClassThrottling},
+		{"404", "NotFound", "please check if the gallery name 'g' is valid and the gallery exists in 'westus2' region.", finding.ClassImage},
+		{"404", "ImageVersionDeprecated", "VM Image from publisher: p is deprecated.", finding.ClassImage},
+		{"409", "OperationNotAllowed", "The Image type for a Virtual Machine Scale Set may not be changed.", finding.ClassRefused},
+		{"400", "InvalidParameter", "Disks or snapshot cannot be resized down.", finding.ClassRefused},
+		{"400", "BadRequest", "The selected VM size 'S' cannot boot Hypervisor Generation '1'. Check the Image.", finding.ClassRefused},
+		{"403", "AuthorizationFailed", "The client does not have authorization to perform action 'a'.", finding.ClassLogin},
+		{"404", "ResourceGroupNotFound", "Resource group 'g' could not be found.", finding.ClassOther},
+		{"400", "InvalidParameter", "Virtual Machine Scale Set VM instanceId must be a number.", finding.ClassOther},
+	} {
+		text := fmt.Sprintf("RESPONSE %s\nERROR CODE: %s\n{\"error\": {\"code\": %[2]q, \"message\": %q}}", c.status, c.code, c.message)
+		if diff := cmp.Diff(azureError(c.code, c.message, c.class), finding.ErrorInText(text)); diff != "" {
 			t.Errorf("%s: %s", text, diff)
 		}
 	}

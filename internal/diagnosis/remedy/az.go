@@ -2,9 +2,13 @@ package remedy
 
 import (
 	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // Az starts an az command in a subscription.
@@ -40,23 +44,33 @@ func ShowImage(subscription, region string, deployed image.Deployed) Command {
 	return Az(subscription, "resource", "show").With("--ids", ref.String())
 }
 
-// ListInstances lists the pool's VMs.
+// ListInstances lists the pool's VMs with their states.
 func ListInstances(p *fleet.Pool) Command {
-	return azScaleSet(p, "list-instances").With("-o", "table")
+	if !p.Flexible() {
+		return azScaleSet(p, "list-instances").With("-o", "table")
+	}
+	// A Flexible scale set's own list holds little but names.
+	suffix, _ := json.Marshal("/" + p.ID.ScaleSet) // a string always encodes
+	literal := "`" + strings.ReplaceAll(string(suffix), "`", "\\`") + "`"
+	query := "[?ends_with(virtualMachineScaleSet.id || name, " + literal + ")].{name: name, state: provisioningState, power: powerState}"
+	return inPoolGroup(p, "vm", "list").With("-d", "--query", query, "-o", "table")
 }
 
-// ShowActivity shows what was done to the pool's scale set.
-func ShowActivity(p *fleet.Pool) Command { return activity(p).With("--offset", "7d", "-o", "table") }
+// ShowActivity shows what was done to the pool's scale set and VMs.
+func ShowActivity(p *fleet.Pool) Command { return activity(p).With("-o", "table") }
 
-// ShowFailures shows the requests for the pool's scale set that failed.
+// ShowFailures shows the requests for the pool's scale set and VMs that failed.
 func ShowFailures(p *fleet.Pool) Command { return activity(p).With("--status", "Failed") }
 
+// activity asks for all of the 90 days that Azure keeps. By default az shows 6 hours and 50 events.
 func activity(p *fleet.Pool) Command {
-	command := Az(p.ID.Subscription, "monitor", "activity-log", "list")
-	if !p.Located() {
-		return withValue(command, "-g", p.ID.ResourceGroup, "RESOURCE_GROUP")
+	words := []string{"monitor", "activity-log", "list"}
+	// The members of a Flexible scale set have IDs outside it.
+	command := inPoolGroup(p, words...)
+	if p.Located() && !p.Flexible() {
+		command = Az(p.ID.Subscription, words...).With("--resource-id", p.ID.String())
 	}
-	return command.With("--resource-id", p.ID.String())
+	return command.With("--offset", "89d", "--max-events", "1000")
 }
 
 // InUniformSet reports whether az reaches the VM through its scale set.
@@ -72,8 +86,27 @@ func ShowVM(i *fleet.Instance) Command {
 	return azVM(i, "get-instance-view")
 }
 
-// ShowBootLog prints the VM's serial log.
-func ShowBootLog(i *fleet.Instance) Command { return azVM(i, "boot-diagnostics", "get-boot-log") }
+// ShowBootLog saves the VM's serial log in a file. Under managed boot diagnostics
+// the instance view has no link to it, and az vmss has no command that fetches one.
+func ShowBootLog(i *fleet.Instance) Command {
+	if !InUniformSet(i) {
+		return (azVM(i, "boot-diagnostics", "get-boot-log") + " >").With(logFile(cmp.Or(i.Resource.VM, i.ID)))
+	}
+	id := i.Pool.ID
+	id.VM = i.ID
+	address := Command(text.Quote(id.String() + bootLogRequest))
+	if !i.Pool.Located() {
+		address = `"$(` + azScaleSet(i.Pool, "show").With("--query", "id", "-o", "tsv") + `)"` + New("/virtualMachines/"+i.ID+bootLogRequest)
+	}
+	link := (Az(id.Subscription, "rest").With("-m", "post", "-u") + " " + address).With("--query", "serialConsoleLogBlobUri", "-o", "tsv")
+	return link + " | " + New("xargs", "curl", "-fsS", "-o", logFile(id.ScaleSet+"_"+i.ID))
+}
+
+const bootLogRequest = "/retrieveBootDiagnosticsData?api-version=2024-03-01"
+
+var notInFileName = regexp.MustCompile(`[^\w.-]+`)
+
+func logFile(vm string) string { return "boot-" + notInFileName.ReplaceAllString(vm, "_") + ".log" }
 
 // StartVM starts a stopped VM.
 func StartVM(i *fleet.Instance) Command { return azInstance(i, "start", "start") }
@@ -82,9 +115,7 @@ func StartVM(i *fleet.Instance) Command { return azInstance(i, "start", "start")
 func ReapplyVM(i *fleet.Instance) Command { return azInstance(i, "update-instances", "reapply") }
 
 // DeleteInstance deletes a pool's VM behind CAPZ's back.
-func DeleteInstance(i *fleet.Instance) Command {
-	return azScaleSet(i.Pool, "delete-instances").With("--instance-ids", i.ID)
-}
+func DeleteInstance(i *fleet.Instance) Command { return azInstance(i, "delete-instances", "delete") }
 
 // azInstance acts on a VM with the verb of "az vmss" or of "az vm", whichever reaches it.
 func azInstance(i *fleet.Instance, scaleSetVerb, vmVerb string) Command {
@@ -99,7 +130,11 @@ func azIn(subscription, region string, words ...string) Command {
 }
 
 func azScaleSet(p *fleet.Pool, verb string) Command {
-	return withValue(Az(p.ID.Subscription, "vmss", verb), "-g", p.ID.ResourceGroup, "RESOURCE_GROUP").With("-n", p.ID.ScaleSet)
+	return inPoolGroup(p, "vmss", verb).With("-n", p.ID.ScaleSet)
+}
+
+func inPoolGroup(p *fleet.Pool, words ...string) Command {
+	return withValue(Az(p.ID.Subscription, words...), "-g", p.ID.ResourceGroup, "RESOURCE_GROUP")
 }
 
 func azVM(i *fleet.Instance, verb ...string) Command {

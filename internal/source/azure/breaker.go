@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"net/http"
 	"sync"
 )
 
@@ -13,7 +12,7 @@ const (
 	stopRetryingAfter = 16
 	// After this many, the next are not sent. A hang counts double, being slow.
 	stopSendingAfter = 64
-	// One persistent 429 may concern a single resource; this many mean the subscription.
+	// After this many have given up on a limit that others share, those others are not sent.
 	stopThrottledAfter = 3
 )
 
@@ -30,8 +29,10 @@ type breaker struct {
 
 type kindHealth struct {
 	slots chan struct{}
-	// failures and refusals count in a row. A 403 never stops sending: the next group may be allowed.
+	// failures and refusals count in a row. A refusal concerns one resource, as a 403 or its own
+	// 429 does, and never stops sending: the next resource may be allowed.
 	failures, refusals int
+	throttled          int
 	stopped            *failure
 }
 
@@ -40,20 +41,20 @@ func newBreaker(label string) *breaker {
 }
 
 // kind must be called with b.mu held.
-func (b *breaker) kind(action string) *kindHealth {
-	if b.kinds[action] == nil {
-		b.kinds[action] = &kindHealth{slots: make(chan struct{}, maxInFlight)}
+func (b *breaker) kind(name string) *kindHealth {
+	if b.kinds[name] == nil {
+		b.kinds[name] = &kindHealth{slots: make(chan struct{}, maxInFlight)}
 	}
-	return b.kinds[action]
+	return b.kinds[name]
 }
 
 // enter waits for a free slot. Slots are per kind, so that one kind that hangs does not hold up the rest.
-func (b *breaker) enter(ctx context.Context, action string) (release func(), err error) {
+func (b *breaker) enter(ctx context.Context, name string) (release func(), err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	b.mu.Lock()
-	slots := b.kind(action).slots
+	slots := b.kind(name).slots
 	b.mu.Unlock()
 	select {
 	case slots <- struct{}{}:
@@ -64,42 +65,46 @@ func (b *breaker) enter(ctx context.Context, action string) (release func(), err
 }
 
 // blocked returns the failure that stands in for a request that is no longer worth sending.
-func (b *breaker) blocked(action string) error {
+func (b *breaker) blocked(name string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.stopped != nil {
 		return b.stopped
 	}
-	if stopped := b.kind(action).stopped; stopped != nil {
+	if stopped := b.kind(name).stopped; stopped != nil {
 		return stopped
 	}
 	return nil
 }
 
-func (b *breaker) worthRetrying(action string, f *failure) bool {
+func (b *breaker) worthRetrying(name string, f *failure) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	kind := b.kind(action)
-	if f.status == http.StatusForbidden {
+	kind := b.kind(name)
+	if f.concernsOneResource() {
 		return kind.refusals < stopRetryingAfter
 	}
 	return kind.failures < stopRetryingAfter
 }
 
 // note takes the end of a request, after its retries; f is nil for success.
-func (b *breaker) note(action string, f *failure) {
+func (b *breaker) note(name string, f *failure) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	kind := b.kind(action)
+	kind := b.kind(name)
 	switch {
 	case f == nil || f.gone:
 		kind.failures, kind.refusals = 0, 0
 	case affectsSubscription(f.code):
 		b.stopped = b.sharedFailure(f)
 	case f.final:
-	case f.status == http.StatusForbidden:
+	case f.concernsOneResource():
 		kind.refusals++
-	case f.status == http.StatusTooManyRequests:
+	case f.throttling == throttledKind:
+		if kind.throttled++; kind.throttled >= stopThrottledAfter {
+			kind.stopped = b.sharedFailure(f)
+		}
+	case f.throttling == throttledSubscription:
 		if b.throttled++; b.throttled >= stopThrottledAfter {
 			b.stopped = b.sharedFailure(f)
 		}

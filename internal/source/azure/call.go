@@ -10,17 +10,22 @@ import (
 
 // The RBAC actions of the requests that are made.
 const (
-	actionScaleSets    = "Microsoft.Compute/virtualMachineScaleSets/read"
-	actionInstances    = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/read"
-	actionInstanceView = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/instanceView/read"
-	actionVMs          = "Microsoft.Compute/virtualMachines/read"
-	actionMarketplace  = "Microsoft.Compute/locations/publishers/artifacttypes/offers/skus/versions/read"
-	actionCommunity    = "Microsoft.Compute/locations/communityGalleries/images/versions/read"
-	actionShared       = "Microsoft.Compute/locations/sharedGalleries/images/versions/read"
-	actionGallery      = "Microsoft.Compute/galleries/images/versions/read"
-	actionManagedImage = "Microsoft.Compute/images/read"
-	actionUsages       = "Microsoft.Compute/locations/usages/read"
-	actionSKUs         = "Microsoft.Compute/skus/read"
+	actionScaleSets      = "Microsoft.Compute/virtualMachineScaleSets/read"
+	actionInstances      = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/read"
+	actionInstanceView   = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/instanceView/read"
+	actionVMs            = "Microsoft.Compute/virtualMachines/read"
+	actionMarketplace    = "Microsoft.Compute/locations/publishers/artifacttypes/offers/skus/versions/read"
+	actionCommunity      = "Microsoft.Compute/locations/communityGalleries/images/versions/read"
+	actionShared         = "Microsoft.Compute/locations/sharedGalleries/images/versions/read"
+	actionGallery        = "Microsoft.Compute/galleries/images/versions/read"
+	actionCommunityImage = "Microsoft.Compute/locations/communityGalleries/images/read"
+	actionSharedImage    = "Microsoft.Compute/locations/sharedGalleries/images/read"
+	actionGalleryImage   = "Microsoft.Compute/galleries/images/read"
+	actionOperations     = "Microsoft.Compute/locations/operations/read"
+	actionDiskOperations = "Microsoft.Compute/locations/diskOperations/read"
+	actionManagedImage   = "Microsoft.Compute/images/read"
+	actionUsages         = "Microsoft.Compute/locations/usages/read"
+	actionSKUs           = "Microsoft.Compute/skus/read"
 )
 
 // call tells the pipeline what a request is for. It travels in the context, past the SDK.
@@ -31,6 +36,18 @@ type call struct {
 	region string
 	// large marks the VM size list, which is slow and big.
 	large bool
+	// optional marks an action that older roles lack. Its 403 skips the read, and does not fail it.
+	optional bool
+	// views estimates what an instance list is charged for its size.
+	views int
+}
+
+// kind groups the requests that fail together.
+func (c call) kind() string { return c.action + " " + c.region }
+
+// highCost is true for the lists of scale sets, instances and VMs, which have Compute's smallest budgets.
+func (c call) highCost() bool {
+	return c.shape == vmPageShape || c.action == actionScaleSets && c.shape == resourcePageShape
 }
 
 type callKey struct{}

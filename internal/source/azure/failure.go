@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -22,23 +23,31 @@ import (
 
 // failure is a read that did not end OK, in the words of a state.Read.
 type failure struct {
-	why, fix, shared string
+	why, fix, shared, needs string
 	// status and code are set when the server answered with an error.
-	status int
-	code   string
+	status     int
+	code       string
+	throttling throttling
 	// final means that another try would end the same way.
 	final bool
 	// hung means that the per-try timeout ran out.
 	hung bool
 	// badLink means that a next link led nowhere, so that a fresh list may fare better.
 	badLink bool
-	// skipped means that no request was made and nothing is missing.
+	// skipped means that the read was left out on purpose, or that an older role does not grant it.
 	skipped bool
 	// gone means a 404 that answers the question. A 404 for anything else is a failure.
 	gone bool
 }
 
 func (f *failure) Error() string { return f.why }
+
+// isRefusal is true when ARM understood the request and will not serve it.
+func (f *failure) isRefusal() bool { return f.final && f.status >= http.StatusBadRequest }
+
+func (f *failure) concernsOneResource() bool {
+	return f.status == http.StatusForbidden || f.throttling == throttledResource
+}
 
 func (f *failure) outcome() state.Outcome {
 	switch {
@@ -75,6 +84,13 @@ func notProofOfAbsence(err error) error {
 	}
 	f := *asFailure(err)
 	f.gone = false
+	return &f
+}
+
+// sharedBy gives one failure to many reads, under one name.
+func sharedBy(err error, name string) error {
+	f := *asFailure(err)
+	f.gone, f.shared = false, cmp.Or(f.shared, name)
 	return &f
 }
 
@@ -122,6 +138,7 @@ func (c *client) refusal(resp *http.Response, call call, path string) *failure {
 	case f.status == http.StatusUnauthorized:
 		f.why = fmt.Sprintf("Azure rejected the token for subscription %s (%s)", c.subscription, answer)
 		f.shared = c.label()
+		c.signIn.rejected.Store(true)
 		if auth := c.reader.options.Auth; auth == authAuto || auth == authCLI {
 			f.fix = c.signIn.loginCommand()
 		}
@@ -130,13 +147,22 @@ func (c *client) refusal(resp *http.Response, call call, path string) *failure {
 		f.shared, f.final = c.label(), true
 	case f.status == http.StatusForbidden:
 		f.why = fmt.Sprintf("forbidden (%s): needs %s on %s", answer, call.action, scopeOf(path))
+		if call.optional {
+			f.needs, f.skipped, f.final = call.action, true, true
+		}
 	case f.status == http.StatusNotFound && f.code == "":
 		f.why = "HTTP 404 with no Azure error in it; a proxy or a wrong --azure-endpoint may have sent it"
 	case f.status == http.StatusNotFound:
 		f.gone = strings.HasSuffix(f.code, "NotFound") || f.code == codeDeprecated
 		f.final = true
 	case f.status == http.StatusTooManyRequests:
-		f.why = fmt.Sprintf("Azure is throttling subscription %s (HTTP 429); try again later", c.subscription)
+		switch f.throttling = throttlingOf(f.code, resp.Header); f.throttling {
+		case throttledUnstated, throttledResource:
+			f.why = "Azure is throttling this read (HTTP 429); try again later"
+		case throttledKind, throttledSubscription:
+			f.why = fmt.Sprintf("Azure is throttling subscription %s (HTTP 429); try again later", c.subscription)
+		case notThrottled:
+		}
 	default:
 		f.final = f.status < http.StatusInternalServerError && f.status != http.StatusRequestTimeout
 	}

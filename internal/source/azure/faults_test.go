@@ -193,7 +193,7 @@ func TestLastingFaultAcrossAFleetCostsFewRequests(t *testing.T) {
 		{"401 everywhere", armsim.Fault{Effect: armsim.Error(401, "InvalidAuthenticationToken")}, state.ReadScaleSet, 200},
 		{"403 on instances", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.Error(403, "AuthorizationFailed")}, state.ReadInstances, 600},
 		{"429 for an hour everywhere", armsim.Fault{Effect: armsim.Throttle(time.Hour)}, state.ReadScaleSet, 1},
-		{"429 for an hour on instances", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.Throttle(time.Hour)}, state.ReadInstances, 50},
+		{"429 for an hour on instances", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.ThrottleSubscription(time.Hour)}, state.ReadInstances, 50},
 		{"endless links", armsim.Fault{Route: armsim.InstanceList, Effect: armsim.EmptyPage()}, state.ReadInstances, 1000},
 		{"no such subscription", armsim.Fault{Effect: armsim.Error(404, "SubscriptionNotFound")}, state.ReadScaleSet, 1},
 	} {
@@ -218,6 +218,25 @@ func TestFaultsInPartOfAFleetSpareTheRest(t *testing.T) {
 	st := read(t, quick(sim), pools(ids...))
 	expectReads(t, st, state.ReadInstances, state.OK, 179, "")
 	expectReads(t, st, state.ReadInstances, state.Failed, 21, "HTTP")
+}
+
+func TestThrottledScaleSetsLeaveTheOthersRead(t *testing.T) {
+	t.Parallel()
+	sim := armsim.Start(t, armsim.Options{})
+	ids := fleet(sim, 120, 10)
+	for name, effect := range map[string]armsim.Effect{
+		"by its own budget": armsim.Throttle(time.Hour), "without a header": armsim.Error(429, "OperationNotAllowed"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			sim.ClearFaults()
+			for _, id := range ids[:4] {
+				sim.Inject(armsim.Fault{Path: id + "/", Effect: effect})
+			}
+			st := read(t, quick(sim), pools(ids...))
+			expectReads(t, st, state.ReadInstances, state.OK, 116, "")
+			expectReads(t, st, state.ReadInstances, state.Failed, 4, "throttling this read")
+		})
+	}
 }
 
 func TestOneTransientFaultPerPoolChangesNothing(t *testing.T) {

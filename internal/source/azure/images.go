@@ -20,7 +20,8 @@ var (
 
 func (r *run) readImage(ctx context.Context, c *client, want state.ImageWant) error {
 	region := state.Region(want.Location)
-	fact, err := c.lookUpImage(ctx, region, want)
+	exists := func(fact state.ImageFact) bool { return fact.Availability != state.ImageAbsent }
+	fact, err := remembered(r.reader, "image"+want.Key(), func() (state.ImageFact, error) { return c.lookUpImage(ctx, region, want) }, exists)
 	switch {
 	case isGone(err) && asFailure(err).code == codeDeprecated:
 		fact = state.ImageFact{Availability: state.ImageDeprecated, Detail: "Azure answered " + codeDeprecated}
@@ -28,6 +29,8 @@ func (r *run) readImage(ctx context.Context, c *client, want state.ImageWant) er
 		fact = absent("Azure answered " + asFailure(err).code)
 	case err != nil:
 		return err
+	case exists(fact):
+		r.addDefinition(ctx, c, want, &fact)
 	}
 	fact.Key, fact.Detail = want.Key(), oneLine(fact.Detail)
 	r.locked(func() { r.found.Images = append(r.found.Images, &fact) })
@@ -101,7 +104,7 @@ func (c *client) managedImage(ctx context.Context, region, group, name string) (
 	}
 	switch home := state.Region(value(resp.Location)); home {
 	case region:
-		return state.ImageFact{Availability: state.ImageAvailable}, nil
+		return state.ImageFact{Availability: state.ImageAvailable, Generation: string(value(value(resp.Properties).HyperVGeneration))}, nil
 	case "":
 		return state.ImageFact{}, badAnswer("does not say where the image is")
 	default:

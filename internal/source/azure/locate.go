@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -103,7 +102,7 @@ func (l locator[T]) throughList(ctx context.Context, group string, targets []tar
 		listed[state.Key(l.id(doc))] = doc
 	}
 	// Many small requests are no way to answer a 429.
-	throttled := err != nil && asFailure(err).status == http.StatusTooManyRequests
+	throttled := err != nil && asFailure(err).throttling != notThrottled
 	var tasks []func()
 	var missing []target
 	for _, t := range targets {

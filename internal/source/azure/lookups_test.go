@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -78,7 +79,7 @@ func TestImages(t *testing.T) {
 			st := read(t, quick(sim), wants)
 			expectAllOK(t, st)
 			want.Key = wants.Images[0].Key()
-			if diff := cmp.Diff([]*state.ImageFact{&want}, st.Azure.Images); diff != "" {
+			if diff := cmp.Diff([]*state.ImageFact{&want}, st.Azure.Images, cmpopts.IgnoreFields(want, "Generation", "Architecture")); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -106,11 +107,12 @@ func TestListingsAndQuota(t *testing.T) {
 		Listings: []*state.Listing{{Key: wants.Listings[0].Key()}, {Key: wants.Listings[1].Key(), Versions: []string{"1.0.0"}}},
 		Quotas: []*state.Quota{{
 			Key:    wants.Quotas[0].Key(),
+			Offers: true,
 			Usages: []state.Usage{{Name: "cores", Current: 4, Limit: 100}, {Name: "lowPriorityCores", Current: 4, Limit: 100}, {Name: "standardDSv3Family", Current: 4, Limit: 100}},
 			Sizes:  []state.Size{{Name: armsim.Size, Family: "standardDSv3Family", VCPUs: 2}},
 		}},
 	}
-	if diff := cmp.Diff(want, st.Azure); diff != "" {
+	if diff := cmp.Diff(want, st.Azure, cmpopts.IgnoreFields(state.Size{}, "Zones", "Generations", "Architecture")); diff != "" {
 		t.Error(diff)
 	}
 }

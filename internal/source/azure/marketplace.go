@@ -18,7 +18,9 @@ func (r *run) readListing(ctx context.Context, c *client, want state.ListingWant
 	if !validNames(region, want.Publisher, want.Offer, want.SKU) {
 		return &failure{why: fmt.Sprintf("%q is not a Marketplace SKU in a region", want.Key())}
 	}
-	versions, err := c.marketplaceVersions(ctx, region, report.Image{Publisher: want.Publisher, Offer: want.Offer, SKU: want.SKU})
+	versions, err := remembered(r.reader, "listing"+want.Key(), func() ([]string, error) {
+		return c.marketplaceVersions(ctx, region, report.Image{Publisher: want.Publisher, Offer: want.Offer, SKU: want.SKU})
+	}, notEmpty)
 	if err != nil && !isGone(err) {
 		return err
 	}
@@ -60,6 +62,7 @@ func (c *client) marketplaceImage(ctx context.Context, region string, image repo
 	properties := value(resp.Properties)
 	deprecation := value(properties.ImageDeprecationStatus)
 	fact.NeedsPlan = properties.Plan != nil
+	fact.Generation, fact.Architecture = string(value(properties.HyperVGeneration)), string(value(properties.Architecture))
 	switch value(deprecation.ImageState) {
 	case armcompute.ImageStateDeprecated:
 		fact.Availability = state.ImageDeprecated

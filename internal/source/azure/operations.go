@@ -67,7 +67,13 @@ func (c *client) operationRequest(want state.OperationWant) (string, call, error
 		return "", call{}, errOperationURL
 	}
 	address := url.URL{Scheme: "https", Host: c.host, Path: stored.Path, RawQuery: stored.RawQuery}
-	return address.String(), call{action: parts[2] + "/locations/" + parts[4] + "/read", shape: operationShape, region: state.Region(parts[3])}, nil
+	request := call{action: parts[2] + "/locations/" + parts[4] + "/read", shape: operationShape, region: state.Region(parts[3])}
+	request.optional = !strings.EqualFold(request.action, actionOperations)
+	if strings.EqualFold(request.action, actionDiskOperations) {
+		// The URL spells it with a capital.
+		request.action = actionDiskOperations
+	}
+	return address.String(), request, nil
 }
 
 func redactError(e *state.Error) {

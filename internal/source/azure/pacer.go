@@ -2,10 +2,8 @@ package azure
 
 import (
 	"context"
-	"math"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 )
@@ -15,17 +13,6 @@ const (
 	bucketMargin = 6
 	// openingTokens may be spent before any answer has said how full the bucket is.
 	openingTokens = 2
-
-	// Compute's budgets are shared with the CAPZ controller. Below budgetReserve, reads
-	// slow to half the refill of the smallest one (300 a minute), so that it grows again.
-	budgetReserve  = 150
-	reserveSpacing = 400 * time.Millisecond
-	budgetCritical = 30
-	criticalPause  = 2 * time.Second
-
-	// A scale set has a budget of its own too, refilled at 10 a minute, on which each page of its instances draws.
-	resourceReserve = 5
-	resourceSpacing = 6 * time.Second
 
 	// recheck bounds a sleep, since an answer may lift the limit meanwhile.
 	recheck = 20 * time.Millisecond
@@ -41,16 +28,10 @@ type pacer struct {
 	refilledAt     time.Time
 	pausedUntil    time.Time
 	sent, finished int
-	answered       bool
-	budgets        map[call]*budget
-}
-
-// budget follows the tightest Compute budget that one kind of request draws on.
-type budget struct {
-	answered  bool
-	remaining int
-	inFlight  int
-	lastSent  time.Time
+	// spent counts the requests of the current round.
+	spent    spending
+	answered bool
+	budgets  map[call]*budget
 }
 
 // ticket is the pacer's state when a request was sent.
@@ -58,6 +39,7 @@ type ticket struct {
 	at             time.Time
 	sent, finished int
 	budget         *budget
+	views          int
 }
 
 func newPacer(limits Limits) *pacer {
@@ -94,14 +76,15 @@ func (p *pacer) take(now time.Time, call call) (ticket, time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.advance(now)
-	b := p.budgets[call]
-	if b == nil {
-		b = &budget{}
-		p.budgets[call] = b
+	b := p.budgetOf(call)
+	spacing := b.spacing(call.views)
+	if !b.answered {
+		spacing = p.timeToRefill(2)
 	}
 	delay := max(
 		p.pausedUntil.Sub(now),
-		b.lastSent.Add(p.spacing(b)).Sub(p.refilledAt),
+		b.pausedUntil.Sub(now),
+		b.lastSent.Add(spacing).Sub(p.refilledAt),
 		p.timeToRefill(bucketMargin+1-p.tokens),
 	)
 	if delay > 0 {
@@ -109,25 +92,27 @@ func (p *pacer) take(now time.Time, call call) (ticket, time.Duration) {
 	}
 	p.tokens--
 	p.sent++
-	b.inFlight++
+	p.spent.requests++
+	if call.highCost() {
+		p.spent.lists++
+	}
+	b.requestsInFlight++
+	b.viewsInFlight += call.views
 	b.lastSent = now
-	return ticket{at: now, sent: p.sent, finished: p.finished, budget: b}, 0
+	return ticket{at: now, sent: p.sent, finished: p.finished, budget: b, views: call.views}, 0
+}
+
+// budgetOf must be called with p.mu held.
+func (p *pacer) budgetOf(call call) *budget {
+	call.views = 0
+	if p.budgets[call] == nil {
+		p.budgets[call] = &budget{}
+	}
+	return p.budgets[call]
 }
 
 func (p *pacer) timeToRefill(tokens float64) time.Duration {
 	return time.Duration(tokens / p.refill * float64(time.Second))
-}
-
-func (p *pacer) spacing(b *budget) time.Duration {
-	switch left := b.remaining - b.inFlight; {
-	case !b.answered:
-		return p.timeToRefill(2)
-	case left <= budgetCritical:
-		return criticalPause
-	case left <= budgetReserve:
-		return reserveSpacing
-	}
-	return 0
 }
 
 func (p *pacer) advance(now time.Time) {
@@ -140,12 +125,15 @@ func (p *pacer) advance(now time.Time) {
 	}
 }
 
-// pause holds every request back, as a 429 asks.
-func (p *pacer) pause(until time.Time) {
+// pause holds back the other requests that a 429 applies to.
+func (p *pacer) pause(call call, reach throttling, until time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if until.After(p.pausedUntil) {
+	switch b := p.budgetOf(call); {
+	case reach == throttledSubscription && until.After(p.pausedUntil):
 		p.pausedUntil = until
+	case reach == throttledKind && until.After(b.pausedUntil):
+		b.pausedUntil = until
 	}
 }
 
@@ -155,16 +143,14 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 	defer p.mu.Unlock()
 	p.advance(now)
 	p.finished++
-	t.budget.inFlight--
+	t.budget.requestsInFlight--
+	t.budget.viewsInFlight -= t.views
 	if header == nil {
 		return
 	}
-	if remaining, _ := tightestBudgets(header); remaining != unreported || !t.budget.answered {
-		t.budget.remaining = remaining
-	}
-	t.budget.answered = true
+	t.budget.observe(header)
 
-	count, err := strconv.Atoi(header.Get("X-Ms-Ratelimit-Remaining-Subscription-Reads"))
+	count, err := strconv.Atoi(header.Get(headerReadsLeft))
 	switch remaining := float64(count); {
 	case err == nil && remaining <= p.capacity:
 		// The count dates from some moment of the round trip. The requests that
@@ -176,33 +162,4 @@ func (p *pacer) observe(now time.Time, t ticket, header http.Header) {
 		p.tokens = p.capacity - float64(p.sent)
 	}
 	p.answered = true
-}
-
-// pagePause is how long to wait before asking for the next page.
-func pagePause(header http.Header) time.Duration {
-	if _, ofResource := tightestBudgets(header); ofResource <= resourceReserve {
-		return resourceSpacing
-	}
-	return 0
-}
-
-const unreported = math.MaxInt
-
-// tightestBudgets reads entries such as "Microsoft.Compute/HighCostGetSubscriptionMaximum;899".
-func tightestBudgets(header http.Header) (ofSubscription, ofResource int) {
-	ofSubscription, ofResource = unreported, unreported
-	for _, line := range header.Values("X-Ms-Ratelimit-Remaining-Resource") {
-		for entry := range strings.SplitSeq(line, ",") {
-			name, number, _ := strings.Cut(strings.TrimSpace(entry), ";")
-			switch count, err := strconv.Atoi(number); {
-			case err != nil || strings.HasSuffix(name, "QueuedVMOperations"):
-				// A queue length is no budget, and is 0 when all is well.
-			case strings.HasSuffix(name, "Resource"):
-				ofResource = min(ofResource, count)
-			default:
-				ofSubscription = min(ofSubscription, count)
-			}
-		}
-	}
-	return ofSubscription, ofResource
 }

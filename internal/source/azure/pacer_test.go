@@ -90,24 +90,62 @@ func TestPacerLeavesAReserveOfComputesBudget(t *testing.T) {
 	}
 }
 
-func TestPauseHoldsEveryKindOfRequest(t *testing.T) {
-	p, now := newPacer(Limits{}.withDefaults()), time.Unix(1e9, 0)
-	p.pause(now.Add(time.Second))
-	if _, delay := p.take(now, call{action: actionUsages}); delay != time.Second {
-		t.Errorf("delay during the pause: %s", delay)
+func TestPauseHoldsOnlyTheRequestsThatShareTheLimit(t *testing.T) {
+	now, throttled, other := time.Unix(1e9, 0), call{action: actionInstances}, call{action: actionUsages}
+	for reach, want := range map[throttling][2]time.Duration{
+		throttledUnstated: {}, throttledResource: {}, throttledKind: {time.Second, 0}, throttledSubscription: {time.Second, time.Second},
+	} {
+		p := newPacer(Limits{}.withDefaults())
+		p.pause(throttled, reach, now.Add(time.Second))
+		_, same := p.take(now, throttled)
+		_, different := p.take(now, other)
+		if got := [2]time.Duration{same, different}; got != want {
+			t.Errorf("reach %d: delays %s, want %s", reach, got, want)
+		}
 	}
-	if _, delay := p.take(now.Add(time.Second), call{action: actionUsages}); delay != 0 {
-		t.Errorf("delay after the pause: %s", delay)
+}
+
+func TestWhatA429AppliesTo(t *testing.T) {
+	for _, c := range []struct {
+		code, budgets string
+		want          throttling
+	}{
+		{"OperationNotAllowed", "Microsoft.Compute/HighCostGetVMScaleSetSubscriptionMaximum;900,Microsoft.Compute/HighCostGetVMScaleSetResource;0", throttledResource},
+		{"OperationNotAllowed", "Microsoft.Compute/HighCostGetVMScaleSet3Min;0,Microsoft.Compute/HighCostGetVMScaleSet30Min;500", throttledKind},
+		{"OperationNotAllowed", "Microsoft.Compute/HighCostGetVMScaleSet3Min;170,Microsoft.Compute/VMScaleSetVMViews3Min;12", throttledKind},
+		{"OperationNotAllowed", "", throttledUnstated},
+		{"SubscriptionRequestsThrottled", "", throttledSubscription},
+		{"RetryableError", "", notThrottled},
+	} {
+		if got := throttlingOf(c.code, http.Header{headerBudgetsLeft: {c.budgets}}); got != c.want {
+			t.Errorf("%s with %q: %d, want %d", c.code, c.budgets, got, c.want)
+		}
+	}
+}
+
+func TestViewsAreBudgetedBySize(t *testing.T) {
+	p, now := newPacer(Limits{}.withDefaults()), time.Unix(1e9, 0)
+	list := call{action: actionInstances, views: viewsPerInstance * instancesPerPage}
+	first, _ := p.take(now, list)
+	p.observe(now, first, http.Header{headerBudgetsLeft: {"Microsoft.Compute/HighCostGetVMScaleSet3Min;900,Microsoft.Compute/VMScaleSetVMViews3Min;1000"}})
+	granted := 0
+	for range maxInFlight {
+		if _, delay := p.take(now, list); delay == 0 {
+			granted++
+		}
+	}
+	if granted != 3 {
+		t.Errorf("%d lists of 50 instances may go at once with 1,000 views left", granted)
 	}
 }
 
 func TestBudgetHeaders(t *testing.T) {
 	header := http.Header{"X-Ms-Ratelimit-Remaining-Resource": {
 		"Microsoft.Compute/GetVMScaleSetSubscriptionMaximum;2393, Microsoft.Compute/GetVMScaleSetResource;32",
-		"Microsoft.Compute/HighCostGet3Min;139", "Microsoft.Compute/VmssQueuedVMOperations;0", "junk",
+		"Microsoft.Compute/HighCostGet3Min;139", "Microsoft.Compute/VmssQueuedVMOperations;0", "Microsoft.Compute/VMScaleSetVMViews3Min;93", "junk",
 	}}
-	if subscription, resource := tightestBudgets(header); subscription != 139 || resource != 32 || pagePause(header) != 0 {
-		t.Errorf("budgets %d and %d, pause %s", subscription, resource, pagePause(header))
+	if left := remaindersOf(header); left != (remainders{subscription: 139, resource: 32, views: 93}) || pagePause(header) != 0 {
+		t.Errorf("remainders %+v, pause %s", left, pagePause(header))
 	}
 	header.Add("X-Ms-Ratelimit-Remaining-Resource", "Microsoft.Compute/HighCostGetVMScaleSetResource;4")
 	if pagePause(header) != resourceSpacing {

@@ -31,7 +31,7 @@ type list[P, T any] struct {
 // read returns the items that arrived, and an error unless they are all of them.
 func (l list[P, T]) read(ctx context.Context, b *breaker) ([]T, error) {
 	// Bad links make lists fail although each request succeeds, so lists are a kind of their own.
-	kind := "lists of " + l.call.action
+	kind := "lists of " + l.call.kind()
 	release, err := b.enter(ctx, kind)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,9 @@
 package azure
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,12 +22,12 @@ func (r *run) readQuota(ctx context.Context, c *client, want state.QuotaWant) er
 	if err != nil {
 		return notProofOfAbsence(err)
 	}
-	sizes, err := c.listSizes(ctx, region)
+	sizes, err := remembered(r.reader, "sizes"+want.Key(), func() ([]state.Size, error) { return c.listSizes(ctx, region) }, notEmpty)
 	if err != nil {
 		return notProofOfAbsence(err)
 	}
 	r.locked(func() {
-		r.found.Quotas = append(r.found.Quotas, &state.Quota{Key: want.Key(), Usages: usages, Sizes: sizes})
+		r.found.Quotas = append(r.found.Quotas, &state.Quota{Key: want.Key(), Usages: usages, Sizes: sizes, Offers: true})
 	})
 	return nil
 }
@@ -60,19 +62,46 @@ func (c *client) listSizes(ctx context.Context, region string) ([]state.Size, er
 	}.read(ctx, c.breaker)
 	var sizes []state.Size
 	for _, sku := range skus {
-		if cpus := vCPUs(sku); cpus > 0 && strings.EqualFold(value(sku.ResourceType), "virtualMachines") {
-			sizes = append(sizes, state.Size{Name: value(sku.Name), Family: value(sku.Family), VCPUs: cpus})
+		if size := convertSize(sku, region); size.VCPUs > 0 && strings.EqualFold(value(sku.ResourceType), "virtualMachines") {
+			sizes = append(sizes, size)
 		}
 	}
 	return sizes, err
 }
 
-// vCPUs returns 0 when the SKU does not say. Quota counts vCPUs, not the vCPUsAvailable of a constrained size.
-func vCPUs(sku *armcompute.ResourceSKU) int {
+func convertSize(sku *armcompute.ResourceSKU, region string) state.Size {
+	size := state.Size{Name: value(sku.Name), Family: value(sku.Family)}
 	for _, capability := range convertAll(sku.Capabilities, value) {
-		if count, err := strconv.Atoi(value(capability.Value)); err == nil && value(capability.Name) == "vCPUs" {
-			return count
+		switch text := value(capability.Value); value(capability.Name) {
+		case "vCPUs":
+			// Quota counts these, and not the vCPUsAvailable of a constrained size.
+			size.VCPUs, _ = strconv.Atoi(text)
+		case "HyperVGenerations":
+			size.Generations = strings.Fields(strings.ReplaceAll(text, ",", " "))
+		case "CpuArchitectureType":
+			size.Architecture = text
 		}
 	}
-	return 0
+	isRegion := func(location *string) bool { return state.Region(value(location)) == region }
+	for _, info := range convertAll(sku.LocationInfo, value) {
+		if isRegion(info.Location) {
+			size.Zones = append(size.Zones, convertAll(info.Zones, value)...)
+		}
+	}
+	for _, restriction := range convertAll(sku.Restrictions, value) {
+		info := value(restriction.RestrictionInfo)
+		if places := slices.Concat(restriction.Values, info.Locations); len(places) > 0 && !slices.ContainsFunc(places, isRegion) {
+			continue
+		}
+		switch value(restriction.Type) {
+		case armcompute.ResourceSKURestrictionsTypeLocation:
+			size.Restricted = cmp.Or(string(value(restriction.ReasonCode)), "Restricted")
+		case armcompute.ResourceSKURestrictionsTypeZone:
+			size.RestrictedZones = append(size.RestrictedZones, convertAll(info.Zones, value)...)
+		}
+	}
+	// Azure lists zones in no fixed order.
+	slices.Sort(size.Zones)
+	slices.Sort(size.RestrictedZones)
+	return size
 }

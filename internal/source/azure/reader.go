@@ -23,6 +23,8 @@ type Reader struct {
 	signIns map[string]*signIn
 	pacers  map[string]*pacer
 	clients map[string]*client
+	// lookUps maps a key to a lookUp.
+	lookUps sync.Map
 
 	// output serialises Log and Progress.
 	output sync.Mutex

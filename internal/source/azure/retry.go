@@ -23,7 +23,7 @@ type retrier struct{ *client }
 func (r retrier) Do(req *policy.Request) (*http.Response, error) {
 	ctx := req.Raw().Context()
 	call := callOf(ctx)
-	release, err := r.breaker.enter(ctx, call.action)
+	release, err := r.breaker.enter(ctx, call.kind())
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +48,10 @@ func (r retrier) Do(req *policy.Request) (*http.Response, error) {
 		}
 		wait := retryAfter(resp)
 		waited += wait
-		if last.final || tries >= maxTries || slowTries >= maxSlowTries || waited > maxRetryWait || !r.breaker.worthRetrying(call.action, last) {
+		if last.final || tries >= maxTries || slowTries >= maxSlowTries || waited > maxRetryWait || !r.breaker.worthRetrying(call.kind(), last) {
 			return false
 		}
-		if last.status == http.StatusTooManyRequests {
-			r.pacer.pause(time.Now().Add(wait))
-		}
+		r.pacer.pause(call, last.throttling, time.Now().Add(wait))
 		return true
 	}
 	resp, err := req.WithContext(policy.WithRetryOptions(ctx, policy.RetryOptions{
@@ -66,7 +64,7 @@ func (r retrier) Do(req *policy.Request) (*http.Response, error) {
 		last = asFailure(err)
 	}
 	if ctx.Err() == nil {
-		r.breaker.note(call.action, last)
+		r.breaker.note(call.kind(), last)
 	}
 	if last != nil {
 		return nil, last

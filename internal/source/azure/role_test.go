@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -13,9 +14,9 @@ import (
 	"github.com/capz-doctor/capz-doctor/test/support/armsim"
 )
 
-func roleActions(t *testing.T) []string {
+func roleActions(t *testing.T, file string) []string {
 	var role struct{ Actions, NotActions, DataActions []string }
-	data, err := os.ReadFile("../../../deploy/azure-role.json")
+	data, err := os.ReadFile("../../../" + file)
 	if err == nil {
 		err = json.Unmarshal(data, &role)
 	}
@@ -27,11 +28,12 @@ func roleActions(t *testing.T) []string {
 
 func TestRoleGrantsExactlyWhatIsRead(t *testing.T) {
 	sim, kinds := world(t)
-	actions := roleActions(t)
+	actions := roleActions(t, "deploy/azure-role.json")
 	sim.SetRole(armsim.Role{Actions: actions})
 	for _, kind := range kinds {
 		expectAllOK(t, read(t, quick(sim), kind.wants))
 	}
+	expectAllOK(t, read(t, quick(sim), diskOperation(sim)))
 	used := map[string]bool{}
 	for _, request := range sim.Requests() {
 		used[request.Action] = true
@@ -46,14 +48,27 @@ func TestRoleGrantsExactlyWhatIsRead(t *testing.T) {
 
 func TestEachMissingActionIsNamed(t *testing.T) {
 	sim, kinds := world(t)
-	actions := roleActions(t)
+	actions := roleActions(t, "deploy/azure-role.json")
+	released := roleActions(t, "testdata/roles/azure-role-v1.json")
 	for i, action := range actions {
 		sim.SetRole(armsim.Role{Actions: slices.Delete(slices.Clone(actions), i, i+1)})
 		st := read(t, quick(sim), everything(kinds))
+		st.Reads = append(st.Reads, read(t, quick(sim), diskOperation(sim)).Reads...)
 		failed := slices.IndexFunc(st.Reads, func(read state.Read) bool { return read.Outcome != state.OK })
 		if failed < 0 {
 			t.Fatalf("nothing fails without %s", action)
 		}
-		expectReads(t, &state.State{Reads: st.Reads[failed : failed+1]}, st.Reads[failed].Subject, state.Failed, 1, "needs "+action+" on ")
+		// A pipeline under the first role must stay green.
+		outcome, needs := state.Skipped, action
+		if slices.Contains(released, action) {
+			outcome, needs = state.Failed, ""
+		}
+		if got := st.Reads[failed]; got.Outcome != outcome || got.Needs != needs || !strings.Contains(got.Why, "needs "+action+" on ") {
+			t.Errorf("without %s: %+v", action, got)
+		}
 	}
+}
+
+func diskOperation(sim *armsim.Server) state.Wants {
+	return operation(strings.Replace(operationURL(sim.URL), "/operations/", "/DiskOperations/", 1))
 }

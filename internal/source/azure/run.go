@@ -35,6 +35,7 @@ func (r *run) record(subject state.Subject, key string, err error) {
 	if err != nil {
 		f := asFailure(err)
 		read.Outcome, read.Why, read.Fix, read.Shared = f.outcome(), oneLine(f.why), f.fix, oneLine(f.shared)
+		read.Needs = f.needs
 	}
 	r.locked(func() { r.reads = append(r.reads, read) })
 }

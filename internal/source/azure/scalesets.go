@@ -90,9 +90,10 @@ func (c *client) listPool(ctx context.Context, t target, set *state.ScaleSet) ([
 		return c.listMembers(ctx, t, set)
 	}
 	type page = armcompute.VirtualMachineScaleSetVMsClientListResponse
+	views := viewsPerInstance * min(value(set.SKU.Capacity), instancesPerPage)
 	options := &armcompute.VirtualMachineScaleSetVMsClientListOptions{Expand: new("instanceView")}
 	vms, err := list[page, *state.VM]{
-		call: call{action: actionInstances, shape: vmPageShape, region: state.Region(set.Location)},
+		call: call{action: actionInstances, shape: vmPageShape, region: state.Region(set.Location), views: views},
 		id:   vmID,
 		pager: func() *runtime.Pager[page] {
 			return c.compute.NewVirtualMachineScaleSetVMsClient().NewListPager(t.ResourceGroup, t.ScaleSet, options)

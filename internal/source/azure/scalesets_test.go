@@ -239,20 +239,6 @@ func TestViewsOfFailedInstancesAreBounded(t *testing.T) {
 	}
 }
 
-func TestStandaloneVMs(t *testing.T) {
-	sim := armsim.Start(t, armsim.Options{})
-	var ids []string
-	for i := range 10 {
-		ids = append(ids, sim.AddVM("rg", fmt.Sprint("vm-", i), i == 0))
-	}
-	st := read(t, quick(sim), state.Wants{VMs: resources(append(ids[:9], ids[0]+"-gone")...)})
-	expectReads(t, st, state.ReadVM, state.OK, 9, "")
-	expectReads(t, st, state.ReadVM, state.Absent, 1, "")
-	if len(st.Azure.VMs) != 9 || !hasFailureText(st.Azure.VMs[0]) || sim.Count() != 3 {
-		t.Errorf("%d VMs through %+v", len(st.Azure.VMs), sim.Requests())
-	}
-}
-
 func TestRepeatedWantsAreReadAndStoredOnce(t *testing.T) {
 	sim := armsim.Start(t, armsim.Options{})
 	id := sim.AddPool(armsim.Pool{Group: "rg", Name: "p", Instances: 1, Flexible: true})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -29,6 +30,9 @@ type signIn struct {
 	mu sync.Mutex
 	// candidates are the subscriptions by which an az account may be chosen, sorted.
 	candidates []string
+
+	// rejected is set when ARM has answered the token with 401.
+	rejected atomic.Bool
 
 	// turn guards the fields below. It is a channel so that waiting ends with a context.
 	turn    chan struct{}
@@ -88,8 +92,7 @@ func (s *signIn) GetToken(ctx context.Context, request policy.TokenRequestOption
 		case ctx.Err() != nil:
 			return azcore.AccessToken{}, ctx.Err()
 		case f == nil:
-			// The floor keeps a token that is about to expire from starting az for every request.
-			s.token, s.renewAt = token, time.Now().Add(max(time.Until(token.ExpiresOn)-time.Minute, time.Minute))
+			s.token, s.renewAt = token, renewalTime(token)
 			return token, nil
 		case unknownSubscription.MatchString(f.why):
 			s.unknown[subscription] = f
@@ -99,6 +102,25 @@ func (s *signIn) GetToken(ctx context.Context, request policy.TokenRequestOption
 		}
 	}
 	return azcore.AccessToken{}, s.unknown[candidates[0]]
+}
+
+// renewalTime is a minute before the token expires, or half way through a shorter life.
+func renewalTime(token azcore.AccessToken) time.Time {
+	life := time.Until(token.ExpiresOn)
+	if life <= 0 {
+		// A wrong clock must not start az for every request.
+		return time.Now().Add(time.Minute)
+	}
+	return time.Now().Add(max(life-time.Minute, life/2))
+}
+
+// forgetFailures lets the next request sign in again, if the last attempt failed or ARM rejected its token.
+func (s *signIn) forgetFailures() {
+	s.failed = nil
+	clear(s.unknown)
+	if s.rejected.Swap(false) {
+		s.renewAt = time.Time{}
+	}
 }
 
 // unknownSubscription matches the ways in which az says that no account of its own has the subscription.

@@ -78,7 +78,7 @@ type sender struct{ *client }
 // Do implements policy.Transporter. It downloads and checks the body, so that a bad one is retried.
 func (s sender) Do(req *http.Request) (*http.Response, error) {
 	call := callOf(req.Context())
-	ticket, err := s.pacer.wait(req.Context(), call, func() error { return s.breaker.blocked(call.action) })
+	ticket, err := s.pacer.wait(req.Context(), call, func() error { return s.breaker.blocked(call.kind()) })
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,13 @@ func (s sender) download(req *http.Request, call call, ticket ticket) (*http.Res
 		return nil, explain(err)
 	}
 	defer resp.Body.Close()
-	s.pacer.observe(time.Now(), ticket, resp.Header)
+	header := resp.Header
+	if resp.StatusCode == http.StatusTooManyRequests {
+		// Its Retry-After, and not its empty budget, says how long to wait.
+		header = header.Clone()
+		header.Del(headerBudgetsLeft)
+	}
+	s.pacer.observe(time.Now(), ticket, header)
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
 	if err != nil {
 		return nil, explain(err)

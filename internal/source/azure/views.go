@@ -48,8 +48,12 @@ func lacksFailureDetail(vm *state.VM) bool {
 	}
 	explained := slices.ContainsFunc(view.Statuses, explains) ||
 		slices.ContainsFunc(view.Extensions, func(e state.ExtensionView) bool { return slices.ContainsFunc(e.Statuses, explains) })
-	powered := slices.ContainsFunc(view.Statuses, func(s state.Status) bool { return strings.HasPrefix(strings.ToLower(s.Code), "powerstate/") })
-	return !explained || !powered
+	return !explained || !hasPowerState(vm)
+}
+
+func hasPowerState(vm *state.VM) bool {
+	isPower := func(s state.Status) bool { return strings.HasPrefix(strings.ToLower(s.Code), "powerstate/") }
+	return slices.ContainsFunc(value(vm.Properties.InstanceView).Statuses, isPower)
 }
 
 // readViews runs after the lists, so that which VMs fall within the bound does not depend on timing.

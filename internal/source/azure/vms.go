@@ -2,7 +2,8 @@ package azure
 
 import (
 	"context"
-	"strings"
+	"net/http"
+	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v5"
@@ -12,21 +13,62 @@ import (
 
 func vmID(vm *state.VM) string { return vm.ID }
 
-// readVMs reads standalone VMs. Their lists cannot be expanded, so only a VM that is not Succeeded is sure to get a view.
+// maxUnwanted is how many other VMs the status list may show before the last few
+// wanted ones are read singly. One cluster must not page through a large subscription.
+const maxUnwanted = 100
+
+// readVMs reads standalone VMs. Their lists hold models or statuses, never both, so it reads one of each.
 func (r *run) readVMs(ctx context.Context, c *client, targets []target) {
+	statuses := sync.OnceValues(func() (map[string]*state.InstanceView, error) { return c.listStatuses(ctx, targets) })
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	listing.Go(func() { _, _ = statuses() }) // those who wait for it get the error
 	locator[*state.VM]{
 		list: c.listVMs,
 		get:  c.getVM,
 		id:   vmID,
 		found: func(t target, vm *state.VM, err error) {
-			if err == nil {
-				r.storeVMs(c, []*state.VM{vm}, func(vm *state.VM) bool {
-					return vm.Properties.InstanceView == nil && !strings.EqualFold(vm.Properties.ProvisioningState, "Succeeded")
-				})
+			defer r.finish(state.ReadVM, t.key, err)
+			if err != nil {
+				return
 			}
-			r.finish(state.ReadVM, t.key, err)
+			needsView := false
+			if vm.Properties.InstanceView == nil {
+				views, err := statuses()
+				vm.Properties.InstanceView = views[t.key]
+				needsView = isFailed(vm) || !hasPowerState(vm)
+				// A role on resource groups is refused the list, and can only read VMs singly.
+				if views[t.key] == nil && err != nil && asFailure(err).status != http.StatusForbidden {
+					needsView = false
+					r.record(state.ReadView, t.key, sharedBy(err, "power state of the VMs in subscription "+c.subscription))
+				}
+			}
+			r.storeVMs(c, []*state.VM{vm}, func(*state.VM) bool { return needsView })
 		},
 	}.locate(ctx, targets, r.narrowed)
+}
+
+// listStatuses returns the wanted views that the subscription's status list shows, also beside an error.
+func (c *client) listStatuses(ctx context.Context, targets []target) (map[string]*state.InstanceView, error) {
+	views := map[string]*state.InstanceView{}
+	if len(targets) == 1 {
+		return views, nil
+	}
+	for _, t := range targets {
+		views[t.key] = nil
+	}
+	awaited, unwanted := len(targets), 0
+	_, err := c.subscriptionVMs(armcompute.VirtualMachinesClientListAllOptions{StatusOnly: new("true")}, func(vm *state.VM) bool {
+		key := state.Key(vm.ID)
+		if _, wanted := views[key]; wanted {
+			views[key] = vm.Properties.InstanceView
+			awaited--
+		} else {
+			unwanted++
+		}
+		return awaited == 0 || unwanted >= maxUnwanted && awaited <= maxViews/2
+	}).read(ctx, c.breaker)
+	return views, err
 }
 
 func (c *client) listVMs(ctx context.Context, group string, enough func(*state.VM) bool) ([]*state.VM, error) {
@@ -35,12 +77,19 @@ func (c *client) listVMs(ctx context.Context, group string, enough func(*state.V
 		inGroup.enough = enough
 		return inGroup.read(ctx, c.breaker)
 	}
-	type page = armcompute.VirtualMachinesClientListAllResponse
-	return list[page, *state.VM]{
+	return c.subscriptionVMs(armcompute.VirtualMachinesClientListAllOptions{}, enough).read(ctx, c.breaker)
+}
+
+type allVMsPage = armcompute.VirtualMachinesClientListAllResponse
+
+func (c *client) subscriptionVMs(options armcompute.VirtualMachinesClientListAllOptions, enough func(*state.VM) bool) list[allVMsPage, *state.VM] {
+	return list[allVMsPage, *state.VM]{
 		call: call{action: actionVMs, shape: vmPageShape}, id: vmID, enough: enough,
-		pager: func() *runtime.Pager[page] { return c.compute.NewVirtualMachinesClient().NewListAllPager(nil) },
-		page:  func(p page) ([]*state.VM, *string) { return convertAll(p.Value, convertVM), p.NextLink },
-	}.read(ctx, c.breaker)
+		pager: func() *runtime.Pager[allVMsPage] {
+			return c.compute.NewVirtualMachinesClient().NewListAllPager(&options)
+		},
+		page: func(p allVMsPage) ([]*state.VM, *string) { return convertAll(p.Value, convertVM), p.NextLink },
+	}
 }
 
 type vmPage = armcompute.VirtualMachinesClientListResponse

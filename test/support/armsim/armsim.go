@@ -152,7 +152,7 @@ func (x *exchange) subscription() string { return x.parts[1] }
 func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
 	x := &exchange{server: s, w: w, req: req, query: req.URL.Query(), path: strings.ToLower(req.URL.Path)}
 	x.parts = strings.Split(strings.Trim(x.path, "/"), "/")
-	x.route = matchRoute(x.parts)
+	x.route = matchRoute(x.parts, x.query.Get("statusOnly") == "true")
 	logged := Request{Method: req.Method, Path: req.URL.Path, RawQuery: req.URL.RawQuery, Continued: x.query.Has(skipToken)}
 	if x.route != nil {
 		logged.Route, logged.Action = x.route.name, x.route.action()

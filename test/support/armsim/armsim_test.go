@@ -113,10 +113,24 @@ func TestBucketsThrottle(t *testing.T) {
 		s := Start(t, options)
 		id := s.AddPool(Pool{Group: "rg", Name: "p"})
 		first, second, third := get(t, s, id, ""), get(t, s, id, ""), get(t, s, id, "")
-		if !regexp.MustCompile(`^1$|Maximum;1,`).MatchString(first.header.Get(header)) || second.status != 200 ||
+		if !regexp.MustCompile(`^1$|Maximum;1$`).MatchString(first.header.Get(header)) || second.status != 200 ||
 			third.status != 429 || third.header.Get("Retry-After") == "" || s.Throttled() != 1 {
 			t.Errorf("%s: %+v, %+v, %+v", header, first, second, third)
 		}
+	}
+}
+
+func TestEachScaleSetHasABudgetAndListsAreChargedBySize(t *testing.T) {
+	s := Start(t, Options{Budgets: map[string]Bucket{
+		"HighCostGetVMScaleSetResource": {Capacity: 1, PerSecond: 0.001}, Views: {Capacity: 100, PerSecond: 0.001},
+	}})
+	list := func(name string) string {
+		return s.AddPool(Pool{Group: "rg", Name: name, Instances: 3}) + "/virtualMachines"
+	}
+	one, other := list("one"), list("other")
+	first, again, spared := get(t, s, one, ""), get(t, s, one, ""), get(t, s, other, "")
+	if !strings.HasSuffix(first.header.Get(budgetsHeader), ";93") || again.status != 429 || spared.status != 200 {
+		t.Errorf("%+v, %+v, %+v", first, again, spared)
 	}
 }
 

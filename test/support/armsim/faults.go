@@ -59,9 +59,25 @@ func Error(status int, code string) Effect {
 	}}
 }
 
-// Throttle answers with Compute's 429.
+// Throttle answers with Compute's 429 for a budget of the one resource, or of the subscription if the request lists many.
 func Throttle(retryAfter time.Duration) Effect {
 	return Effect{func(x *exchange) {
+		if x.resource() == "" {
+			throttle(retryAfter, "SubscriptionMaximum").apply(x)
+		} else {
+			throttle(retryAfter, "Resource").apply(x)
+		}
+	}}
+}
+
+// ThrottleSubscription answers with Compute's 429 for a budget of the whole subscription.
+func ThrottleSubscription(retryAfter time.Duration) Effect {
+	return throttle(retryAfter, "SubscriptionMaximum")
+}
+
+func throttle(retryAfter time.Duration, budget string) Effect {
+	return Effect{func(x *exchange) {
+		x.w.Header().Set(budgetsHeader, "Microsoft.Compute/"+x.route.policy+budget+";0")
 		if retryAfter%time.Second == 0 {
 			x.w.Header().Set("Retry-After", strconv.Itoa(int(retryAfter/time.Second)))
 		} else {

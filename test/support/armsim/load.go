@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -40,7 +41,7 @@ func (s *Server) Load(data []byte) {
 // fields is a JSON object decoded one level deep, so that the rest is served as it came.
 type fields map[string]json.RawMessage
 
-// text and child give the zero value for a field that is missing or of another type.
+// text, child and children give the zero value for a field that is missing or of another type.
 func (f fields) text(name string) (text string) {
 	_ = json.Unmarshal(f[name], &text)
 	return text
@@ -49,6 +50,11 @@ func (f fields) text(name string) (text string) {
 func (f fields) child(name string) (child fields) {
 	_ = json.Unmarshal(f[name], &child)
 	return child
+}
+
+func (f fields) children(name string) (children []fields) {
+	_ = json.Unmarshal(f[name], &children)
+	return children
 }
 
 func (f fields) with(name string, value any) fields {
@@ -100,6 +106,10 @@ func (s *Server) resource(item fields) *document {
 		item = item.with("id", id)
 	}
 	properties := item.child("properties")
+	if view := properties.child("instanceView"); view["statuses"] != nil {
+		properties = properties.with("instanceView", asAzureServes(view))
+		item = item.with("properties", properties)
+	}
 	doc := &document{
 		key:      strings.ToLower(id),
 		id:       id,
@@ -108,6 +118,7 @@ func (s *Server) resource(item fields) *document {
 		view:     properties["instanceView"],
 		flexible: properties.text("orchestrationMode") == "Flexible",
 	}
+	doc.status = render(object{"id": id, "name": doc.name, "properties": object{"instanceView": terse(properties.child("instanceView"))}})
 	doc.plain, doc.listed = doc.expanded, doc.expanded
 	if doc.view != nil || properties["replicationStatus"] != nil {
 		doc.plain = render(item.with("properties", properties.without("instanceView", "replicationStatus")))
@@ -125,10 +136,28 @@ func (s *Server) resource(item fields) *document {
 	return doc
 }
 
-func terse(view fields) object {
-	var statuses []struct {
-		Code string `json:"code"`
+var transition = regexp.MustCompile(`(?i)^ProvisioningState/(creating|updating|deleting)`)
+
+// asAzureServes takes out of a view what Azure does not give: the time of a
+// status in transition, and the log URIs under managed boot diagnostics.
+func asAzureServes(view fields) fields {
+	statuses := view.children("statuses")
+	for i, status := range statuses {
+		if transition.MatchString(status.text("code")) {
+			statuses[i] = status.without("time")
+		}
 	}
-	_ = json.Unmarshal(view["statuses"], &statuses)
+	if view["bootDiagnostics"] != nil {
+		view = view.with("bootDiagnostics", object{})
+	}
+	return view.with("statuses", statuses)
+}
+
+// terse leaves out messages and extensions.
+func terse(view fields) object {
+	statuses := view.children("statuses")
+	for i, status := range statuses {
+		statuses[i] = status.without("message")
+	}
 	return object{"statuses": statuses}
 }

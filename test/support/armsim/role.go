@@ -27,10 +27,10 @@ func (r Role) admits(x *exchange) bool {
 		return false
 	}
 	switch x.route.name {
-	case OperationGet:
+	case OperationGet, DiskOperationGet:
 		// Rights on the resource group are enough for its operations.
 		return true
-	case ScaleSetSubscriptionList, VMSubscriptionList:
+	case ScaleSetSubscriptionList, VMSubscriptionList, VMStatusList:
 		return r.Groups == nil || r.FilterLists
 	}
 	return r.covers(x.path)

@@ -22,6 +22,11 @@ const (
 	VMGet                    Route = "VM"
 	VMGroupList              Route = "VMs of a group"
 	VMSubscriptionList       Route = "VMs of a subscription"
+	VMStatusList             Route = "VM statuses of a subscription"
+	DiskOperationGet         Route = "disk operation"
+	CommunityDefinition      Route = "community gallery image"
+	SharedDefinition         Route = "shared gallery image"
+	GalleryDefinition        Route = "private gallery image"
 	OperationGet             Route = "operation"
 	MarketplaceGet           Route = "Marketplace version"
 	MarketplaceList          Route = "Marketplace versions"
@@ -65,6 +70,11 @@ var routes = func() []*route {
 		on(VMGet, group+"virtualMachines/*", "LowCostGet", getResource),
 		on(VMGroupList, group+"virtualMachines", "HighCostGet", listVMs),
 		on(VMSubscriptionList, sub+"virtualMachines", "HighCostGet", listVMs),
+		on(VMStatusList, sub+"virtualMachines", "HighCostGet", listStatuses),
+		on(DiskOperationGet, region+"diskOperations/*", "GetOperation", getOperation),
+		on(CommunityDefinition, region+"communityGalleries/*/images/*", "", getRegional("NotFound")),
+		on(SharedDefinition, region+"sharedGalleries/*/images/*", "", getRegional("NotFound")),
+		on(GalleryDefinition, group+"galleries/*/images/*", "", getResource),
 		on(OperationGet, region+"operations/*", "GetOperation", getOperation),
 		on(MarketplaceGet, market+"/*", "", getRegional("NotFound")),
 		on(MarketplaceList, market, "", listMarketplace),
@@ -80,8 +90,11 @@ var routes = func() []*route {
 	}
 }()
 
-func matchRoute(parts []string) *route {
+func matchRoute(parts []string, statusOnly bool) *route {
 	for _, r := range routes {
+		if statusOnly != (r.name == VMStatusList) {
+			continue
+		}
 		if slices.EqualFunc(r.pattern, parts, func(want, got string) bool { return want == "*" || strings.EqualFold(want, got) }) {
 			return r
 		}
@@ -171,6 +184,17 @@ func listVMs(x *exchange) reply {
 		return armError(http.StatusBadRequest, "BadRequest", "$filter must name a scale set, and $expand needs that filter.")
 	}
 	return x.page(x.bodies(x.server.store.lists[membersOf(strings.ToLower(filter[1]))]))
+}
+
+// listStatuses serves statusOnly=true, which gives brief views and no models.
+func listStatuses(x *exchange) reply {
+	var items [][]byte
+	for _, doc := range x.server.store.lists[x.path] {
+		if x.server.role.covers(doc.key) {
+			items = append(items, doc.status)
+		}
+	}
+	return x.page(items)
 }
 
 func getOperation(x *exchange) reply {

@@ -12,7 +12,8 @@ type document struct {
 	key, id, name string
 	// plain is without $expand, expanded is with it, and listed is with it in a list.
 	plain, expanded, listed []byte
-	view                    []byte
+	// view is the instance view, and status the entry in a status list.
+	view, status []byte
 	// lists names the lists that hold it.
 	lists                []string
 	flexible, inProgress bool
