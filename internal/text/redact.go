@@ -2,38 +2,137 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-var secrets = []struct {
-	hint        string
+// Redacted stands in for a credential.
+const Redacted = "REDACTED"
+
+const (
+	// secretName matches the name of a variable, key, flag or header that holds a credential.
+	// The short words count only after a separator, so that "bypass" and "monkey" do not.
+	secretName = `(?i:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|assertion|signature|connection[_-]?string|[_-]key|` +
+		`(?:api|access|account|shared|private|certificate|client|storage|subscription|primary|secondary|master|admin|encryption|license|auth|workspace|instrumentation)key)` +
+		`|(?:[\w.-]*[_.-]|\b)(?:sig|sas|pat|pass|pwd|auth))(?i:[_-]?(?:key|data|value|content|b64|base64|\d+))*`
+	// quote may be escaped any number of times, as in JSON within JSON.
+	quote  = `\\*["']`
+	quoted = `"(?:[^"\\\n]|\\.)*"|\\+".*?\\+"|'[^'\n]*'|\\*["'].*`
+	bare   = `[^\s"'=\\][^\s;&]*`
+)
+
+// A rule runs only on text that has one of its hints, in lower case.
+type rule struct {
+	hints       []string
 	pattern     *regexp.Regexp
 	replacement string
-}{
-	{"://", regexp.MustCompile(`(?i)(https?://[^\s"'?]*)\?[^\s"']+`), "$1?REDACTED"},
-	{"@", regexp.MustCompile(`(?i)(https?://)[^\s"'/@]+@`), "${1}REDACTED@"},
-	{"earer", regexp.MustCompile(`([Bb]earer)\s+[A-Za-z0-9._~+/=-]{16,}`), "$1 REDACTED"},
-	{"eyJ", regexp.MustCompile(`eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*`), "REDACTED"},
-	{"AAAA", regexp.MustCompile(`((?:ssh|ecdsa)-[a-z0-9-]+) AAAA[A-Za-z0-9+/=]+`), "$1 REDACTED"},
-	{"PRIVATE KEY", regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*PRIVATE KEY-----|$)`), "REDACTED"},
-	// A signature or secret outside a URL, as in a connection string.
-	{"=", regexp.MustCompile(`(?i)\b(sig|client_secret|accountkey|sharedaccesskey|password)=[^\s"'&;]+`), "$1=REDACTED"},
-	// A kubeadm bootstrap token, which a failed join prints.
-	{".", regexp.MustCompile(`(?i)(token[\s=:"']+)[a-z0-9]{6}\.[a-z0-9]{16}\b`), "${1}REDACTED"},
 }
 
-// Redact removes signed URL queries, tokens and keys from free text. Every
-// message from an object, from Azure or from a failed request passes through
-// it before it enters a State or a log.
+var rules = []rule{
+	{[]string{"-----begin"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]+-----.*?(-----END [A-Z0-9 ]+-----|$)`), Redacted},
+	// The same in base64, as a kubeconfig holds it.
+	{[]string{"ls0tls1crudjti"}, regexp.MustCompile(`LS0tLS1CRUdJTi[A-Za-z0-9+/=]*`), Redacted},
+	{[]string{"?"}, regexp.MustCompile(`(?i)(\b[a-z][a-z0-9+]+:\\*/\\*/[^\s"'?]*)\?[^\s"']+`), "$1?" + Redacted},
+	{[]string{"@"}, regexp.MustCompile(`(://)(?:[^\s"'/:@]*:[^\s"']*|[^\s"'/]+)@([\w\[])`), "${1}" + Redacted + "@$2"},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*\[?(?:` + quote + `)?(?:basic|bearer|digest|negotiate|ntlm|token|sharedkey\w*|sharedaccesssignature)\s+)[^\s"'\\]+`), "${1}" + Redacted},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*(?:` + quote + `)?)[\w+/=.~-]*\d[\w+/=.~-]*`), "${1}" + Redacted},
+	{[]string{"cookie"}, regexp.MustCompile(`(?i)(\bcookie:\s*)[^\n"']+`), "${1}" + Redacted},
+	{[]string{"bearer"}, regexp.MustCompile(`(?i)(bearer)\s+(?:[\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]*)`), "$1 " + Redacted},
+	{[]string{"eyj"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Redacted},
+	{[]string{" aaaa"}, regexp.MustCompile(`((?:ssh|ecdsa)-[a-z0-9-]+) AAAA[A-Za-z0-9+/=]+`), "$1 " + Redacted},
+	// Entra ID's client secrets, and GitHub's and GitLab's tokens, have a shape of their own.
+	{[]string{"q~", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-"}, regexp.MustCompile(`[\w~.]{3}\dQ~[\w~.-]{31,34}|\b(?:gh[pos]_|github_pat_|glpat-)[\w-]{20,}`), Redacted},
+	{[]string{"login", "sshpass"}, regexp.MustCompile(`(\b(?:login|sshpass)\b[^\n]*?\s-p[\s=]+)(?:` + quoted + `|\S+)`), "${1}" + Redacted},
+	{[]string{" -u", "--user", "--proxy-user"}, regexp.MustCompile(`(\s(?:-u|--user|--proxy-user)[\s=]+["']?[^\s:"']*:)[^\s"']+`), "${1}" + Redacted},
+	{[]string{"</"}, regexp.MustCompile(`(<` + secretName + `>)[^<]+`), "${1}" + Redacted},
+	{[]string{"token"}, regexp.MustCompile(`(?i)(token[\s=:"'\\]+)[a-z0-9]{6}\.[a-z0-9]{16}\b`), "${1}" + Redacted},
+}
+
+var (
+	nameHints = []string{"pass", "pwd", "secret", "token", "credential", "assertion", "sig", "connection", "key", "sas", "pat", "auth"}
+	// namedValue matches NAME=VALUE, "NAME": "VALUE", NAME: VALUE and --NAME VALUE.
+	namedValue = regexp.MustCompile(`(?:(` + secretName + `)((?:` + quote + `)?[ \t]*[=:][ \t]*)|(?:^|[\s"'\[])--?` + secretName + `(?:[ \t]+|` + quote + `, ?))(` + quoted + `|` + bare + `)`)
+	wholeName  = regexp.MustCompile(`^` + secretName + `$`)
+
+	// In an error's text, a colon follows a plain word or a code, and a word, a code or an object's name comes next.
+	proseName  = regexp.MustCompile(`^([Tt]oken|[Ss]ecret|[Cc]redentials?|[Ss]ignature|assertion|auth|pass|([A-Z][a-z]+)+(Token|Secret|Credentials?|Signature|Password))$`)
+	proseValue = regexp.MustCompile(`^(([A-Z]?[a-z]+)+|[A-Z]{1,4}|[45]\d\d|AADSTS\d+|[a-z][a-z0-9-]*/[a-z0-9.-]+|\w+\.\w+#\w+|\[?[a-z]+\]?)[:,.]?$`)
+
+	// joinToken matches kubeadm's bootstrap token where no word announces it. A host name goes on, or has no digit.
+	joinToken = regexp.MustCompile(`(^|[\s"'=:(\[])([a-z0-9]{6}\.[a-z0-9]{16})($|[\s"'\\),;\]]|\.(\s|$))`)
+)
+
+// Redact removes credentials from free text, and keeps its codes and its sense. Every message from an
+// object, from Azure or from a failed request passes through it before it enters a State or a log.
 func Redact(text string) string {
 	// Every string of every document comes here, and most are single words.
-	if !strings.ContainsAny(text, " =:.") {
+	if !strings.ContainsAny(text, " \t\n=:.~_<") && !strings.HasPrefix(text, "LS0t") {
 		return text
 	}
-	for _, secret := range secrets {
-		if strings.Contains(text, secret.hint) {
-			text = secret.pattern.ReplaceAllString(text, secret.replacement)
+	lower := strings.ToLower(text)
+	hinted := func(hints []string) bool {
+		return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) })
+	}
+	for _, rule := range rules {
+		if hinted(rule.hints) {
+			text = rule.pattern.ReplaceAllString(text, rule.replacement)
 		}
 	}
+	if strings.ContainsAny(text, " =:") && hinted(nameHints) {
+		text = redactNamedValues(text)
+	}
+	if mayHoldJoinToken(text) {
+		text = joinToken.ReplaceAllStringFunc(text, func(match string) string {
+			if token := joinToken.FindStringSubmatch(match)[2]; strings.ContainsAny(token, "0123456789") {
+				return strings.Replace(match, token, Redacted, 1)
+			}
+			return match
+		})
+	}
 	return text
+}
+
+// mayHoldJoinToken looks for a dot with 16 token characters after it, which is far cheaper than the pattern.
+func mayHoldJoinToken(text string) bool {
+	for _, rest, found := strings.Cut(text, "."); found; _, rest, found = strings.Cut(rest, ".") {
+		if len(rest) >= 16 && strings.Trim(rest[:16], "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
+			return true
+		}
+	}
+	return false
+}
+
+func redactNamedValues(text string) string {
+	var out strings.Builder
+	for {
+		at := namedValue.FindStringSubmatchIndex(text)
+		if at == nil {
+			return out.String() + text
+		}
+		start, end := at[6], at[7]
+		value := text[start:end]
+		isFlag := at[2] < 0
+		out.WriteString(text[:start])
+		switch {
+		case isFlag && value[0] == '-', !isFlag && isProse(text[at[2]:at[3]], text[at[4]:at[5]], value):
+			// What follows may be a name itself.
+			end = start
+		case strings.ContainsAny(value[:1], `"'\`):
+			mark := value[:strings.IndexAny(value, `"'`)+1]
+			out.WriteString(mark + Redacted + mark)
+		default:
+			// A closing quote or bracket belongs to the text around the value.
+			out.WriteString(Redacted + value[len(strings.TrimRight(value, `"'\,)}`)):])
+		}
+		text = text[end:]
+	}
+}
+
+func isProse(name, separator, value string) bool {
+	return separator == ": " && proseName.MatchString(name) && proseValue.MatchString(value)
+}
+
+// NamesSecret reports whether a tag of that name holds a credential, whatever its value looks like.
+func NamesSecret(name string) bool {
+	return wholeName.MatchString(strings.NewReplacer(" ", "-", ":", "-", "/", "-").Replace(name))
 }

@@ -1,23 +1,71 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
-func TestRedact(t *testing.T) {
+func TestRedactRemovesCredentials(t *testing.T) {
 	const operationURL = "https://management.azure.com/operations/1"
-	const signedURL = operationURL + "?t=1&s=signature"
 	for text, want := range map[string]string{
-		"GET " + signedURL + " failed":                     "GET " + operationURL + "?REDACTED failed",
+		"GET " + operationURL + "?t=1&s=signature failed":  "GET " + operationURL + "?REDACTED failed",
 		"https://me:pw@proxy/x":                            "https://REDACTED@proxy/x",
+		"dial postgres://me:p@s/s@db:5432/x failed":        "dial postgres://REDACTED@db:5432/x failed",
 		"Authorization: Bearer abcdefghijklmnop123":        "Authorization: Bearer REDACTED",
+		`-H "Authorization: Basic dXNlcjpwdw==" -s`:        `-H "Authorization: Basic REDACTED" -s`,
+		"X-Api-Key: hunter then":                           "X-Api-Key: REDACTED then",
+		"Set-Cookie: id=1; x=2":                            "Set-Cookie: REDACTED",
 		"got eyJhbGciOiJSUzI1.eyJhdWQiOiJodHRw.c2ln back":  "got REDACTED back",
 		"key ssh-ed25519 AAAAC3Nza me":                     "key ssh-ed25519 REDACTED me",
 		"-----BEGIN RSA PRIVATE KEY-----\nMIIE":            "REDACTED",
+		"a -----BEGIN X-----\nMIIE\n-----END X----- b":     "a REDACTED b",
+		"LS0tLS1CRUdJTiBSU0E":                              "REDACTED",
 		"kubeadm join --token abcdef.0123456789abcdef":     "kubeadm join --token REDACTED",
+		"joining with abcdef.0123456789abcdef failed":      "joining with REDACTED failed",
+		"--certificate-key f00 --control-plane":            "--certificate-key REDACTED --control-plane",
+		`["--password","two words"]`:                       `["--password","REDACTED"]`,
+		"az login --service-principal -u id -p hunter -t":  "az login --service-principal -u id -p REDACTED -t",
+		"curl -u me:hunter host":                           "curl -u me:REDACTED host",
 		"AccountName=a;AccountKey=c2VjcmV0==;sv=1&sig=abc": "AccountName=a;AccountKey=REDACTED;sv=1&sig=REDACTED",
-		"Is it up? See https://aka.ms/help, config=x.":     "Is it up? See https://aka.ms/help, config=x.",
+		"Server=db;Uid=me;Pwd=hunter;":                     "Server=db;Uid=me;Pwd=REDACTED;",
+		`export AZURE_CLIENT_SECRET=a~b password="c d" e`:  `export AZURE_CLIENT_SECRET=REDACTED password="REDACTED" e`,
+		`{"aadClientSecret": "a\"b", "tenantId": "t"}`:     `{"aadClientSecret": "REDACTED", "tenantId": "t"}`,
+		`{\"adminPassword\":\"a b\",\"user\":\"me\"}`:      `{\"adminPassword\":\"REDACTED\",\"user\":\"me\"}`,
+		"password: hunter and token: s3cr3t":               "password: REDACTED and token: REDACTED",
+		"failed to get token: password=hunter":             "failed to get token: REDACTED",
+		"SECRET_B64 = 'cut short":                          "SECRET_B64 = 'REDACTED'",
+		"<AdminPassword>hunter</AdminPassword>":            "<AdminPassword>REDACTED</AdminPassword>",
+		"used abc8Q~" + strings.Repeat("x", 34) + " here":  "used REDACTED here",
 	} {
 		if got := Redact(text); got != want || Redact(got) != got {
 			t.Errorf("Redact(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestRedactKeepsCodesAndSense(t *testing.T) {
+	for _, text := range []string{
+		"Is it up? See https://aka.ms/help, config=x bypass=true.",
+		"ClientSecretCredential: authentication failed: AADSTS7000222: The provided client secret keys for app 'a' are expired.",
+		"failed to acquire token: AADSTS700016: Application was not found",
+		"InvalidAuthenticationToken: The access token is invalid.",
+		`failed to get secret: secrets "c1-kubeconfig" not found`,
+		"cannot read Secret: default/c1-ca",
+		"AuthorizationFailed: The client 'a' does not have authorization to perform action 'Microsoft.Compute/read'",
+		"WaitingForBootstrapData: dataSecretName=c1-md-0 --secret-name c1 --token --verbose",
+		"lookup worker.0123456789abcdef.cloudapp.net: no such host",
+		"azure:///subscriptions/s/resourceGroups/auth/providers/Microsoft.Compute/virtualMachines/token-1",
+	} {
+		if got := Redact(text); got != text {
+			t.Errorf("Redact(%q) = %q", text, got)
+		}
+	}
+}
+
+func TestNamesSecret(t *testing.T) {
+	for name, want := range map[string]bool{"adminPassword": true, "api key": true, "db:pwd": true, "owner": false, "secret-name": false, "monkey": false} {
+		if NamesSecret(name) != want {
+			t.Errorf("NamesSecret(%q) is not %v", name, want)
 		}
 	}
 }

@@ -26,12 +26,16 @@ type Options struct {
 	NoAzure bool
 	// Manifests is for the proposed manifests of a plan, which need not hold a CAPZ object.
 	Manifests bool
+	// AllowUnrelated lets the manifests hold nothing of Cluster API or CAPZ, for a plan with OnlyChanged.
+	AllowUnrelated bool
 }
 
 // Load reads what the command line's -f does: kubectl and az output, manifests,
 // folders of those, or a stored snapshot. It touches no network.
 func Load(ctx context.Context, paths []string, options Options) (*Snapshot, error) {
-	st, err := files.Load(ctx, paths, files.Options{Stdin: options.Stdin, MaxSize: options.MaxInputSize, Fragments: options.Manifests})
+	st, err := files.Load(ctx, paths, files.Options{
+		Stdin: options.Stdin, MaxSize: options.MaxInputSize, Fragments: options.Manifests, AllowUnrelated: options.AllowUnrelated,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func TestEveryFormOfADumpGivesTheSameState(t *testing.T) {
 		forms[line+" around JSON"] = line + "\n" + asJSON(items[:3]) + line + "\n" + asJSON(items[3:]) + line
 	}
 	want := mustLoadText(t, dump)
-	if k := want.Kubernetes; len(k.AzureMachinePools) != 2 || len(k.Providers) != 2 {
+	if k := want.Kubernetes; len(k.AzureMachinePools) != 2 || len(k.Providers) != 4 {
 		t.Fatalf("the dump gave %d pools and %d providers", len(k.AzureMachinePools), len(k.Providers))
 	}
 	for name, text := range forms {

@@ -19,6 +19,8 @@ type input struct {
 	name string
 	// named is true for a file that the user named, and false for one found in a folder.
 	named bool
+	// paths are the user's paths that lead to the file.
+	paths []string
 	// size and modified are zero for a pipe.
 	size     int64
 	modified time.Time
@@ -40,7 +42,10 @@ func findInputs(paths []string, stdin io.Reader) ([]input, error) {
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, found...)
+		for _, in := range found {
+			in.paths = []string{path}
+			inputs = append(inputs, in)
+		}
 	}
 	slices.SortFunc(inputs, func(a, b input) int { return cmp.Compare(a.name, b.name) })
 	var unique []input
@@ -51,13 +56,23 @@ func findInputs(paths []string, stdin io.Reader) ([]input, error) {
 			absolute = in.name
 		}
 		if i, seen := index[absolute]; seen {
-			unique[i].named = unique[i].named || in.named
+			unique[i].named, unique[i].paths = unique[i].named || in.named, append(unique[i].paths, in.paths...)
 			continue
 		}
 		index[absolute] = len(unique)
 		unique = append(unique, in)
 	}
 	return unique, nil
+}
+
+// List returns the files that Load would read for the paths.
+func List(paths []string) ([]string, error) {
+	inputs, err := findInputs(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }), nil)
+	names := make([]string, len(inputs))
+	for i, in := range inputs {
+		names[i] = in.name
+	}
+	return names, err
 }
 
 func findAt(path string, stdin io.Reader) ([]input, error) {
@@ -116,5 +131,5 @@ func findInFolder(fsys fs.FS, display func(string) string) ([]input, error) {
 
 func hasDataExtension(name string) bool {
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-	return extension == ".json" || extension == ".yaml" || extension == ".yml"
+	return extension == ".json" || extension == ".yaml" || extension == ".yml" || path.Base(name) == "Kustomization"
 }

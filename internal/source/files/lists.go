@@ -71,7 +71,7 @@ func (o *object) takeType(list *object) {
 
 func (w *walker) addTypedItem(parent, item *object) error {
 	parent.hasObjects = parent.hasObjects || item.header.APIVersion != ""
-	parsed, err := w.add(item.text, item.source)
+	parsed, err := w.add(item)
 	if err != nil {
 		if !w.fromYAML {
 			return err
@@ -81,7 +81,7 @@ func (w *walker) addTypedItem(parent, item *object) error {
 	if vm, ok := parsed.Value.(*state.VM); ok && parent.member == "value" {
 		parent.hold(state.Key(vm.ScaleSetID()))
 	}
-	if _, known := state.KindOf(item.header.APIVersion, item.header.Kind); known && parent.member == "items" {
+	if kind, known := state.KindOf(item.header.APIVersion, item.header.Kind); known && kind.Use != state.ForDrain && parent.member == "items" {
 		parent.hold(item.header.Kind)
 	}
 	return nil
@@ -105,7 +105,7 @@ func (w *walker) endList(o *object) error {
 	case o.member == "value":
 		w.pages.addARMPage(o)
 	case o.member == "items" && continues(o.text):
-		if item, known := state.KindOf(o.header.APIVersion, strings.TrimSuffix(kind, "List")); known {
+		if item, known := state.KindOf(o.header.APIVersion, strings.TrimSuffix(kind, "List")); known && item.Use != state.ForDrain {
 			o.hold(item.Name)
 		}
 		w.pages.addKubernetesPage(o)

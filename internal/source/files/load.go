@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/state/decode"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // DefaultMaxSize is the largest file that is read unless Options says otherwise.
@@ -28,6 +28,8 @@ type Options struct {
 	MaxSize int64
 	// Fragments is for proposed manifests, which need not hold a CAPZ object but must hold something recognised.
 	Fragments bool
+	// AllowUnrelated lets proposed manifests hold nothing that is recognised.
+	AllowUnrelated bool
 }
 
 // Load reads files, folders and "-" into one State. Its error is one line that
@@ -37,14 +39,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*state.State, erro
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = displayName(path)
-	}
-	if len(names) > 3 {
-		names = append(names[:2], fmt.Sprintf("%d more paths", len(names)-2))
-	}
-	return load(ctx, inputs, strings.Join(names, ", "), opts)
+	return load(ctx, inputs, paths, opts)
 }
 
 // LoadFS reads the whole of fsys as Load reads a folder.
@@ -53,17 +48,20 @@ func LoadFS(ctx context.Context, fsys fs.FS, opts Options) (*state.State, error)
 	if err != nil {
 		return nil, err
 	}
-	return load(ctx, inputs, "", opts)
+	return load(ctx, inputs, nil, opts)
 }
 
-func load(ctx context.Context, inputs []input, origin string, opts Options) (*state.State, error) {
+func load(ctx context.Context, inputs []input, paths []string, opts Options) (*state.State, error) {
 	l := &loader{
-		state:   &state.State{Origin: state.OriginFiles, TimeSource: state.TimeFiles},
-		maxSize: cmp.Or(opts.MaxSize, DefaultMaxSize),
-		pages:   newPages(),
-		text:    bufio.NewReaderSize(nil, bufferSize),
+		state:    &state.State{Origin: state.OriginFiles, TimeSource: state.TimeFiles},
+		maxSize:  cmp.Or(opts.MaxSize, DefaultMaxSize),
+		opts:     opts,
+		contents: map[string]*content{},
+		pages:    newPages(),
+		text:     bufio.NewReaderSize(nil, bufferSize),
 	}
 	l.builder = decode.NewBuilder(l.state)
+	l.builder.Proposed = opts.Fragments
 	// A read of a terminal or a pipe cannot be interrupted, so on Ctrl-C it is left behind.
 	done := make(chan error, 1)
 	go func() { done <- l.readAll(ctx, inputs) }()
@@ -75,7 +73,7 @@ func load(ctx context.Context, inputs []input, origin string, opts Options) (*st
 			return nil, err
 		}
 	}
-	return l.result(state.Source{File: origin}, opts.Fragments)
+	return l.result(inputs, paths)
 }
 
 // loader gathers the documents of every input.
@@ -84,9 +82,15 @@ type loader struct {
 	builder *decode.Builder
 	pages   *pages
 	maxSize int64
+	opts    Options
 	// text is the buffer that each file is read through in turn.
 	text *bufio.Reader
 
+	// contents is by the file's name.
+	contents       map[string]*content
+	kustomizations []kustomization
+	// items counts the entries of lists within the documents that are kept.
+	items      int
 	documents  int
 	first      state.Source
 	sawCAPZ    bool
@@ -97,6 +101,7 @@ type loader struct {
 func (l *loader) readAll(ctx context.Context, inputs []input) error {
 	for _, in := range inputs {
 		before := l.documents
+		l.contents[in.name] = &content{}
 		if err := l.read(ctx, in); err != nil {
 			return err
 		}
@@ -108,15 +113,32 @@ func (l *loader) readAll(ctx context.Context, inputs []input) error {
 	return nil
 }
 
-func (l *loader) add(doc []byte, src state.Source) (decode.Document, error) {
-	parsed, err := decode.Parse(doc, src)
-	if err != nil {
-		return parsed, err
+func (l *loader) add(o *object) (parsed decode.Document, err error) {
+	doc, src, file := o.text, o.source, l.contents[o.source.File]
+	file.documents++
+	if int64(countValues(doc)) > l.documentLimit()/bytesPerValue {
+		return parsed, tooManyValues(src)
+	}
+	if isKustomization(src.File, o.header.APIVersion) {
+		l.addKustomization(doc, src)
+		return parsed, nil
+	}
+	if l.opts.Fragments {
+		err = l.addProposed(doc, src)
+	}
+	if err == nil {
+		parsed, err = decode.Parse(doc, src)
 	}
 	l.sawCAPZ = l.sawCAPZ || parsed.CAPZ
-	if l.builder.Put(parsed) {
-		l.documents++
-		l.first = cmp.Or(l.first, src)
+	if err != nil || !l.builder.Put(parsed) {
+		return parsed, err
+	}
+	l.documents, l.first, l.items = l.documents+1, cmp.Or(l.first, src), l.items+parsed.Items
+	if file.ours++; parsed.IsManifest() {
+		file.manifests++
+	}
+	if int64(l.items-itemsPerDocument*l.documents) > l.documentLimit()/bytesPerValue {
+		return parsed, refuse(src, "the documents up to here hold far more list entries than a fleet has", "save less at a time, or raise --max-input-size")
 	}
 	return parsed, nil
 }
@@ -125,25 +147,45 @@ func (l *loader) addSnapshot(st *state.State, src state.Source) error {
 	if l.snapshot != nil {
 		return refuse(src, "this is a second snapshot, after the one in "+l.snapshotAt.File, "pass one snapshot at a time")
 	}
+	// An earlier release may have redacted less.
+	decode.Redact(st)
 	l.snapshot, l.snapshotAt = st, src
 	return nil
 }
 
-func (l *loader) result(origin state.Source, fragments bool) (*state.State, error) {
+func (l *loader) result(inputs []input, paths []string) (*state.State, error) {
 	switch {
 	case l.snapshot != nil && l.documents > 0:
 		return nil, refuse(l.snapshotAt, fmt.Sprintf("a snapshot cannot be mixed with other state, such as %s:%d", l.first.File, l.first.Line),
 			"pass the snapshot alone, or leave it out")
 	case l.snapshot != nil:
 		return l.snapshot, nil
-	case fragments && l.documents == 0:
-		return nil, refuse(origin, "no Cluster API or CAPZ object was found", "pass the manifests that you would apply")
-	case !fragments && !l.sawCAPZ:
-		return nil, refuse(origin, "no CAPZ object (AzureCluster, AzureMachinePool, ...) was found", "save the management cluster with "+kubectlCommand)
 	}
-	if err := l.builder.Conflict(); err != nil {
+	if err := cmp.Or(l.checkKustomizations(), l.checkFound(paths), l.builder.Conflict()); err != nil {
 		return nil, err
 	}
+	if l.opts.Fragments {
+		if err := l.checkPaths(inputs, paths); err != nil {
+			return nil, err
+		}
+	}
+	l.state.Omitted = append(l.state.Omitted, l.builder.Outranked()...)
 	l.state.Reads = l.pages.reads()
 	return l.state.Sorted(), nil
+}
+
+// checkFound refuses input in which nothing is of use.
+func (l *loader) checkFound(paths []string) error {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = displayName(path)
+	}
+	origin := state.Source{File: text.List(names, 3)}
+	switch {
+	case l.opts.Fragments && l.documents == 0 && !l.opts.AllowUnrelated:
+		return refuse(origin, "no Cluster API or CAPZ object that can be planned was found", "pass the rendered manifests that you would apply")
+	case !l.opts.Fragments && !l.sawCAPZ:
+		return refuse(origin, "no CAPZ object (AzureCluster, AzureMachinePool, ...) was found", "save the management cluster with "+kubectlCommand)
+	}
+	return nil
 }

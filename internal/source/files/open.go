@@ -99,5 +99,20 @@ func gunzip(raw, file io.Reader, bound func(io.Reader) io.Reader) (io.Reader, er
 	return bound(inflated), inflated.Reset(again)
 }
 
+const (
+	// bytesPerValue scales the document limit to a count of values, each of which takes far more room once parsed.
+	bytesPerValue = 32
+	// itemsPerDocument is several times the conditions, owners and statuses that a real document has.
+	itemsPerDocument = 32
+)
+
+// countValues is a cheap upper bound on the values in JSON.
+func countValues(text []byte) int { return bytes.Count(text, []byte(",")) }
+
+// countNodes is the same for a line of YAML, where a dash, a bracket or the line itself starts a value too.
+func countNodes(line []byte) int {
+	return 1 + countValues(line) + bytes.Count(line, []byte("- ")) + bytes.Count(line, []byte("[")) + bytes.Count(line, []byte("{"))
+}
+
 // documentLimit bounds what must be in memory at once: one object, or one item of a list.
 func (l *loader) documentLimit() int64 { return max(l.maxSize, DefaultMaxSize) / 32 }

@@ -48,6 +48,10 @@ func tooLarge(src state.Source, what string, limit int64) error {
 	return refuse(src, what+" is larger than "+size, "save less at a time, or raise --max-input-size")
 }
 
+func tooManyValues(src state.Source) error {
+	return refuse(src, "one document holds too many values", "save less at a time, or raise --max-input-size")
+}
+
 func tooDeep(src state.Source) error {
 	return refuse(src, fmt.Sprintf("the nesting is deeper than %d levels", maxDepth), saveAgain)
 }

@@ -107,7 +107,7 @@ func (w *walker) object(parent *object) error {
 		return err
 	}
 	if parent == nil {
-		_, err := w.add(o.text, o.source)
+		_, err := w.add(o)
 		return err
 	}
 	return w.addItem(parent, o)

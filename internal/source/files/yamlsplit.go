@@ -12,9 +12,6 @@ import (
 // pieceSize is how much of a long list is parsed at once.
 const pieceSize = 32 << 10
 
-// bytesPerValue scales the document limit to a count of flow-style values, each of which parses to a far larger node.
-const bytesPerValue = 32
-
 // piece is a YAML document, or a run of whole items from a long list with what comes before or after them.
 type piece struct {
 	text     []byte
@@ -58,7 +55,7 @@ type splitter struct {
 // next returns the next piece, or io.EOF.
 func (s *splitter) next() (*piece, error) {
 	var p *piece
-	var commas int64
+	var nodes int64
 	for {
 		if err := s.readLine(); err != nil {
 			if p != nil && errors.Is(err, io.EOF) {
@@ -93,8 +90,8 @@ func (s *splitter) next() (*piece, error) {
 		if int64(len(p.text)) > s.limit {
 			return nil, tooLarge(p.source, "one document", s.limit)
 		}
-		if commas += int64(bytes.Count(line, []byte(","))); commas > s.limit/bytesPerValue {
-			return nil, refuse(p.source, "one document holds too many values", "save it as JSON, or raise --max-input-size")
+		if nodes += int64(countNodes(line)); nodes > s.limit/bytesPerValue {
+			return nil, tooManyValues(p.source)
 		}
 	}
 }

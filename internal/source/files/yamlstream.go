@@ -145,6 +145,10 @@ func invalidYAML(p *piece, shift int, err error) error {
 			src.Line = min(max(line+shift, p.source.Line), p.lastLine)
 		}
 	}
+	if strings.HasPrefix(problem, "unknown anchor") {
+		// The library quotes the name, which may be a password that starts with a star.
+		problem = "a value starts with *, and names no anchor"
+	}
 	if strings.Contains(problem, "max depth") {
 		return tooDeep(src)
 	}

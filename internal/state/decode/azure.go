@@ -34,9 +34,9 @@ func parseScaleSet(doc []byte, src state.Source, id state.ResourceID) (Document,
 	}
 	set := either.ScaleSet
 	set.Properties = cmp.Or(set.Properties, either.ScaleSetProperties)
-	Sanitize(&set)
+	items := Sanitize(&set)
 	set.Source = src
-	return Document{Value: &set, key: state.Key(set.ID), label: label, source: &set.Source}, nil
+	return Document{Value: &set, Items: items, key: state.Key(set.ID), label: label, source: &set.Source}, nil
 }
 
 func parseVM(doc []byte, src state.Source, id state.ResourceID) (Document, error) {
@@ -60,9 +60,9 @@ func parseVM(doc []byte, src state.Source, id state.ResourceID) (Document, error
 		}
 		id.ScaleSet = ""
 	}
-	Sanitize(&vm)
+	items := Sanitize(&vm)
 	vm.Source = src
-	return Document{Value: &vm, key: state.Key(id.String()), label: label, source: &vm.Source}, nil
+	return Document{Value: &vm, Items: items, key: state.Key(id.String()), label: label, source: &vm.Source}, nil
 }
 
 // listsFlexibleMember recognises an entry of a Flexible scale set's own list,
@@ -100,7 +100,7 @@ func parseOperation(doc []byte, src state.Source, name string) (Document, error)
 		}
 		return Document{}, explain(err, doc, src, label)
 	}
-	Sanitize(operation)
+	items := Sanitize(operation)
 	operation.Source = src
-	return Document{Value: operation, key: strings.ToLower(label), label: label, source: &operation.Source}, nil
+	return Document{Value: operation, Items: items, key: strings.ToLower(label), label: label, source: &operation.Source}, nil
 }

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,9 @@ import (
 // after every call, and must not be reordered while the Builder is in use. A
 // Builder is not safe for concurrent use.
 type Builder struct {
+	// Proposed is true for proposed manifests. Any of those may be applied last, so no copy outranks another.
+	Proposed bool
+
 	state   *state.State
 	entries map[string]*entry
 }
@@ -22,6 +26,10 @@ type entry struct {
 	index int
 	// rivals are the other copies that are as good as this one and differ from it.
 	rivals []Document
+	// namesake holds the places of two different objects that have this name.
+	namesake *[2]state.Source
+	// outranked is a manifest that lost to a live copy.
+	outranked *state.Object
 }
 
 // NewBuilder returns a Builder that appends to st. It knows nothing of the documents already there.
@@ -48,11 +56,20 @@ func (b *Builder) Put(doc Document) bool {
 		b.entries[doc.key] = &entry{Document: doc, index: b.store(doc.Value, -1)}
 		return true
 	}
+	if held.namesake == nil && !b.Proposed && areNamesakes(doc.Value, held.Value) {
+		held.namesake = &[2]state.Source{*held.source, *doc.source}
+	}
 	switch order := rankOf(doc.Value).compare(rankOf(held.Value)); {
+	case b.Proposed && order != 0 && firstDifference(intentOf(doc.Value), intentOf(held.Value)) != "":
+		held.rivals = append(held.rivals, doc)
 	case order < 0:
+		held.noteLoser(doc)
 		return true
 	case order > 0:
-		held.Document, held.rivals = doc, nil
+		held.noteLoser(held.Document)
+		if held.Document = doc; !b.Proposed {
+			held.rivals = nil
+		}
 	default:
 		fields, heldFields := fieldsOf(doc.Value), fieldsOf(held.Value)
 		if len(fields) > len(heldFields) || len(fields) == len(heldFields) && compareSources(doc, held.Document) < 0 {
@@ -64,6 +81,27 @@ func (b *Builder) Put(doc Document) bool {
 	}
 	b.store(held.Value, held.index)
 	return true
+}
+
+func (e *entry) noteLoser(doc Document) {
+	if doc.IsManifest() {
+		e.outranked = doc.Value.(state.Document).Head()
+	}
+}
+
+// Outranked lists the manifests whose objects have a live copy too.
+func (b *Builder) Outranked() []state.Omission {
+	var omitted []state.Omission
+	for _, held := range b.entries {
+		if o := held.outranked; o != nil && !b.Proposed {
+			name := state.Meta{Name: o.Metadata.Name, Namespace: o.Metadata.Namespace}
+			omitted = append(omitted, state.Omission{Object: state.Object{APIVersion: o.APIVersion, Kind: o.Kind, Metadata: name, Source: o.Source}, Reason: state.OmittedOutranked})
+		}
+	}
+	slices.SortFunc(omitted, func(x, y state.Omission) int {
+		return cmp.Or(cmp.Compare(x.Source.File, y.Source.File), cmp.Compare(x.Source.Line, y.Source.Line), cmp.Compare(x.Kind+x.Metadata.Name, y.Kind+y.Metadata.Name))
+	})
+	return omitted
 }
 
 // store puts a value at an index of its list, or at the end for -1, and returns the index.
@@ -98,17 +136,25 @@ func storeIn[T any](list *[]T, value T, index int) int {
 func (b *Builder) Conflict() error {
 	contested := map[string]*entry{}
 	for key, held := range b.entries {
-		if len(held.rivals) > 0 {
+		if len(held.rivals) > 0 || held.namesake != nil {
 			contested[key] = held
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(contested)) {
 		held := contested[key]
+		if at := held.namesake; at != nil {
+			return &Error{at[1], fmt.Sprintf("%s is also at %s with another UID, so these are dumps of two management clusters, or of one before and after it was rebuilt", held.label, place(at[0])),
+				"pass the state of one at a time"}
+		}
 		slices.SortFunc(held.rivals, compareSources)
 		for _, rival := range held.rivals {
-			if field := disagreement(held.Value, rival.Value); field != "" {
+			field, doubt := disagreement(held.Value, rival.Value), "is newer"
+			if b.Proposed {
+				field, doubt = cmp.Or(firstDifference(intentOf(held.Value), intentOf(rival.Value)), field), "is meant"
+			}
+			if field != "" {
 				return &Error{*rival.source,
-					fmt.Sprintf("%s is also at %s with a different %s, and nothing says which is newer", held.label, place(*held.source), field),
+					fmt.Sprintf("%s is also at %s with a different %s, and nothing says which %s", held.label, place(*held.source), field, doubt),
 					"remove one of the two"}
 			}
 		}

@@ -65,6 +65,16 @@ func rankOf(value any) rank {
 	return r
 }
 
+// areNamesakes reports whether two copies are of different objects. A Node keeps its name when it registers again.
+func areNamesakes(a, b any) bool {
+	x, kubernetes := a.(state.Document)
+	if _, workload := a.(state.WorkloadDocument); !kubernetes || workload {
+		return false
+	}
+	uid, other := x.Head().Metadata.UID, b.(state.Document).Head().Metadata.UID
+	return uid != "" && other != "" && uid != other
+}
+
 func compareSources(a, b Document) int {
 	return cmp.Or(cmp.Compare(a.source.File, b.source.File), cmp.Compare(a.source.Line, b.source.Line))
 }
@@ -111,11 +121,19 @@ func fieldsOf(value any) []field {
 // a copy that only says less agrees. In a manifest, absence is a choice.
 func disagreement(held, rival any) string {
 	heldFields, rivalFields := fieldsOf(held), fieldsOf(rival)
-	name := firstMissing(rivalFields, heldFields)
-	if _, kubernetes := held.(state.Document); kubernetes && name == "" {
-		return firstMissing(heldFields, rivalFields)
+	if _, kubernetes := held.(state.Document); kubernetes {
+		return firstDifference(heldFields, rivalFields)
 	}
-	return name
+	return firstMissing(rivalFields, heldFields)
+}
+
+func firstDifference(a, b []field) string { return cmp.Or(firstMissing(b, a), firstMissing(a, b)) }
+
+// intentOf returns the fields that applying a document would set.
+func intentOf(value any) []field {
+	return slices.DeleteFunc(fieldsOf(value), func(f field) bool {
+		return !slices.ContainsFunc([]jsontext.Pointer{"/digests", "/spec", "/metadata/labels", "/metadata/annotations"}, func(part jsontext.Pointer) bool { return part.Contains(f.pointer) })
+	})
 }
 
 func firstMissing(fields, from []field) string {

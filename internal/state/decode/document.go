@@ -17,10 +17,18 @@ type Document struct {
 	Value any
 	// CAPZ is true for any of CAPZ's own kinds, kept or not.
 	CAPZ bool
+	// Items counts the entries of its lists, which is what its size in memory follows.
+	Items int
 
 	key    string
 	label  string
 	source *state.Source
+}
+
+// IsManifest reports whether the document is one that a person wrote, of a kind that a change can propose.
+func (d Document) IsManifest() bool {
+	object, ok := d.Value.(state.Document)
+	return ok && object.Head().Digests != nil && !object.Head().Stored() && object.Head().Metadata.CreationTimestamp.IsZero()
 }
 
 // Parse reads one JSON document, recognised by its content. It is safe for

@@ -32,16 +32,16 @@ type Error struct {
 
 // Error returns one line, with no control characters.
 func (e *Error) Error() string {
-	text := e.Cause + "; " + e.Advice
+	line := text.Redact(e.Cause) + "; " + e.Advice
 	if e.Source.File != "" {
-		text = place(e.Source) + ": " + text
+		line = place(e.Source) + ": " + line
 	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
 		}
 		return ' '
-	}, text)
+	}, line)
 }
 
 func place(src state.Source) string {
@@ -92,6 +92,9 @@ func valueAt(doc []byte, pointer jsontext.Pointer) (string, int) {
 			return "a mapping", offset
 		case '[':
 			return "a list", offset
+		}
+		if text.NamesSecret(pointer.LastToken()) {
+			return text.Redacted, offset
 		}
 		return fmt.Sprintf("%.60q", text.Redact(token.String())), offset
 	}

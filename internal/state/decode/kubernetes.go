@@ -48,7 +48,7 @@ func accept(value state.Document, err error, doc []byte, src state.Source, kind 
 	if obj.Metadata.Name == "" {
 		return Document{}, &Error{src, kind + " has no metadata.name", "add the name, or " + saveAgain}
 	}
-	Sanitize(value)
+	items := Sanitize(value)
 	obj.Source = src
 	// What an API server returned is a fact, however much it looks like a template.
 	if !obj.Stored() {
@@ -57,7 +57,7 @@ func accept(value state.Document, err error, doc []byte, src state.Source, kind 
 		}
 	}
 	label := kind + " " + cmp.Or(obj.Metadata.Namespace, "default") + "/" + obj.Metadata.Name
-	parsed := Document{Value: value, key: label, label: label, source: &obj.Source}
+	parsed := Document{Value: value, Items: items, key: label, label: label, source: &obj.Source}
 	switch value.(type) {
 	case state.WorkloadDocument:
 		parsed.key += " " + state.Distinction(value)

@@ -48,7 +48,7 @@ func Decode(doc []byte) (*state.State, error) {
 		return nil, err
 	}
 	var whole snapshot
-	if err := json.Unmarshal(doc, &whole); err != nil {
+	if err := json.Unmarshal(doc, &whole, boundedLists()); err != nil {
 		return nil, refusal(err)
 	}
 	return opened(whole.State, header)
@@ -60,13 +60,34 @@ func DecodeState(dec *jsontext.Decoder, header Header) (*state.State, error) {
 		return nil, err
 	}
 	var st *state.State
-	if err := json.UnmarshalDecode(dec, &st); err != nil {
+	if err := json.UnmarshalDecode(dec, &st, boundedLists()); err != nil {
 		return nil, refusal(err)
 	}
 	return opened(st, header)
 }
 
+// A snapshot's lists may hold freeItems entries, and one more for each bytesPerItem that were read. Real entries are larger.
+const freeItems, bytesPerItem = 50_000, 48
+
+var errDense = fmt.Errorf("%w: it holds far more list entries than its size allows", ErrDamaged)
+
+// boundedLists stops a small file of empty entries from filling the memory.
+func boundedLists() json.Options {
+	var items int64
+	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ any) error {
+		if container, _ := dec.StackIndex(dec.StackDepth()); container == '[' && dec.PeekKind() != '"' {
+			if items++; items > freeItems+dec.InputOffset()/bytesPerItem {
+				return errDense
+			}
+		}
+		return errors.ErrUnsupported
+	}))
+}
+
 func refusal(err error) error {
+	if errors.Is(err, errDense) {
+		return errDense
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return ErrCut
 	}

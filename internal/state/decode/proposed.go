@@ -1,0 +1,129 @@
+package decode
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+)
+
+var (
+	objectKeys   = strings.Fields("apiVersion kind metadata spec status")
+	metadataKeys = strings.Fields("annotations creationTimestamp deletionGracePeriodSeconds deletionTimestamp finalizers generateName " +
+		"generation labels managedFields name namespace ownerReferences resourceVersion selfLink uid")
+
+	// unrenderedKinds stand for manifests that a controller renders later.
+	unrenderedKinds = []string{
+		"helm.toolkit.fluxcd.io/HelmRelease", "kustomize.toolkit.fluxcd.io/Kustomization", "argoproj.io/Application",
+		"argoproj.io/ApplicationSet", "helm.cattle.io/HelmChart", "fleet.cattle.io/GitRepo", "fleet.cattle.io/Bundle",
+	}
+	// unreadKinds are real kinds that would otherwise pass for a slip of the pen.
+	unreadKinds = []string{"MachineDrainRule", "AzureStackHCI"}
+
+	// ourKinds names the kinds of Cluster API, CAPZ and their installers.
+	ourKinds = func() (names []string) {
+		for _, kind := range state.Kinds {
+			if strings.HasSuffix(kind.Group, state.GroupCore) {
+				names = append(names, kind.Name)
+			}
+		}
+		return names
+	}()
+)
+
+// envelope is what a proposed document says of itself. Its keys match in any letter case, so that a slip shows.
+type envelope struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+}
+
+// CheckProposed refuses a proposed document that is plainly meant for Cluster API or CAPZ, and that Parse would
+// ignore or misread. For one that Parse rightly ignores, it returns what the report must say of it, if anything.
+func CheckProposed(doc []byte, src state.Source) (*state.Omission, error) {
+	var e envelope
+	// A part of the wrong type stays empty. Parse words that error, if the document is ours.
+	_ = json.Unmarshal(doc, &e, azureOptions, byText, jsontext.AllowDuplicateNames(true))
+	if strings.HasSuffix(e.Kind, "List") || templateIn(e.APIVersion+e.Kind) != "" {
+		return nil, nil
+	}
+	if cause, advice := e.mistake(doc); cause != "" {
+		return nil, &Error{src, cause, advice}
+	}
+	omitted := &state.Omission{Object: state.Object{APIVersion: e.APIVersion, Kind: e.Kind, Source: src}}
+	omitted.Metadata.Name, omitted.Metadata.Namespace = e.Metadata.Name, e.Metadata.Namespace
+	Redact(omitted)
+	group := state.GroupOf(e.APIVersion)
+	switch _, read := state.KindOf(e.APIVersion, e.Kind); {
+	case slices.Contains(unrenderedKinds, group+"/"+e.Kind):
+		omitted.Reason = state.OmittedUnrendered
+	case read || !strings.HasSuffix(group, state.GroupCore):
+		return nil, nil
+	case (group == state.GroupCore || onlyOurs(e.Kind)) && !isUnread(e.Kind):
+		omitted.Reason = state.OmittedUnknown
+	default:
+		omitted.Reason = state.OmittedKind
+	}
+	return omitted, nil
+}
+
+// onlyOurs reports whether no other project would give a kind that name, as many do with "Cluster".
+func onlyOurs(kind string) bool {
+	return strings.HasPrefix(kind, "Azure") || strings.HasPrefix(kind, "Kubeadm")
+}
+
+func isUnread(kind string) bool {
+	return slices.ContainsFunc(unreadKinds, func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
+}
+
+func (e envelope) mistake(doc []byte) (cause, advice string) {
+	group, version, grouped := strings.Cut(e.APIVersion, "/")
+	meant := state.KindNamed(text.Misspelled(e.Kind, ourKinds))
+	nearGroup := levenshtein.ComputeDistance(strings.ToLower(group), cmp.Or(meant.Group, state.GroupCore)) <= 3
+	switch ourGroup := strings.HasSuffix(group, "."+state.GroupCore) || group == state.GroupCore; {
+	case e.Kind == "" && ourGroup:
+		return "this " + group + " document has no kind", "add it"
+	case meant.Name == "", e.Kind != meant.Name && !nearGroup:
+		return "", ""
+	case e.Kind != meant.Name:
+		return fmt.Sprintf("%.60s has no kind %.60q", group, e.Kind), "write " + meant.Name
+	case !onlyOurs(e.Kind) && !ourGroup && !nearGroup && (grouped || e.Metadata.Name == ""):
+		return "", ""
+	case e.APIVersion == "":
+		return e.Kind + " has no apiVersion", "add apiVersion: " + meant.Group + "/" + meant.Versions[0]
+	case group != meant.Group || !slices.Contains(meant.Versions, version):
+		return fmt.Sprintf("%s has the apiVersion %.80q", e.Kind, e.APIVersion), "write " + meant.Group + "/" + strings.Join(meant.Versions, " or ")
+	case meant.Proposed:
+		return strayKey(doc, e.Kind)
+	}
+	return "", ""
+}
+
+// strayKey finds a key beside the spec or in the metadata that no object has. It is a slip, or a field that lost its indentation.
+func strayKey(doc []byte, kind string) (cause, advice string) {
+	var top, metadata map[string]jsontext.Value
+	// Parse words any error.
+	_ = json.Unmarshal(doc, &top, kubernetesOptions)
+	_ = json.Unmarshal(top["metadata"], &metadata, kubernetesOptions)
+	check := func(prefix string, fields map[string]jsontext.Value, known []string) {
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			if cause == "" && !slices.Contains(known, key) {
+				cause, advice = fmt.Sprintf("%s has no field %s%.60s", kind, prefix, key), "correct its name or its indentation"+text.Suggest(key, known)
+			}
+		}
+	}
+	check("", top, objectKeys)
+	check("metadata.", metadata, metadataKeys)
+	return cause, advice
+}
