@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
@@ -41,6 +41,8 @@ type analyser struct {
 	installed planning.Side
 	// proposal is nil unless a change is planned.
 	proposal *proposal
+	// checkedAt is set where the inspection does not trust the fleet's own time.
+	checkedAt time.Time
 }
 
 func (a *analyser) run() error {
@@ -60,8 +62,7 @@ func (a *analyser) run() error {
 	a.describeFleet()
 	a.nameOutranked()
 	if a.Inspect != nil {
-		a.findings.Analysis = report.AnalysisInspect
-		checks.Run(a.fleet, a.ledger, a.findings, checks.Options{Catalogue: a.Catalogue, Installed: a.installed.Release, StuckAfter: a.Inspect.StuckAfter})
+		a.inspect()
 	}
 	if a.Plan != nil {
 		a.plan(options)
@@ -69,7 +70,7 @@ func (a *analyser) run() error {
 	if a.Before != nil {
 		err = a.verify(options)
 	}
-	a.report.Findings = a.findings.Finish(a.fleet.Now)
+	a.report.Findings = a.findings.Finish(cmp.Or(a.checkedAt, a.fleet.Now))
 	a.report.Gaps, a.report.Unchecked = a.ledger.Gaps(), a.ledger.Unchecked()
 	return err
 }

@@ -22,8 +22,9 @@ type Fleet struct {
 	Unjoined []*state.Object
 
 	// namespace is given to manifests that name none.
-	namespace string
-	reads     map[readKey]state.Read
+	namespace      string
+	reads          map[readKey]state.Read
+	contradictions []contradiction
 }
 
 type readKey struct {
@@ -107,6 +108,15 @@ type Cluster struct {
 	Partial bool
 	// NodesRead is true when the workload cluster's Nodes are in the State.
 	NodesRead bool
+	// NodesListed is true when they came from a complete live read, and so prove that a missing Node does not exist.
+	NodesListed bool
+	// WorkloadContext is set only where the user's context is surely this cluster's.
+	WorkloadContext string
+	// NameShared is true where another namespace has a cluster of the same name.
+	NameShared bool
+
+	// unclaimed names the scale sets that are tagged as this cluster's, and that no pool has.
+	unclaimed []string
 }
 
 // Key is "namespace/name".

@@ -105,7 +105,7 @@ func (g *Group) UsableRange() (least, most int, known bool) {
 		if i.Usable() {
 			least++
 		}
-		if i.Usable() || i.NodeState() == NodeUnread && !i.Dead() && !i.Leaving() {
+		if !i.Unusable() {
 			most++
 		}
 	}

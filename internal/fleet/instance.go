@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -144,6 +145,17 @@ func (i *Instance) Ownerless() bool {
 		return false
 	}
 	return i.Pool.MachinesRead || len(i.AMPM.Metadata.OwnerReferences) > 0 && i.AMPM.Owner(state.KindMachine) == ""
+}
+
+// SurelyGone reports whether the VM is Gone by a read that cannot be older than the VM.
+// A saved list shows that only if it holds a VM that was made no earlier.
+func (i *Instance) SurelyGone(f *Fleet) bool {
+	if !i.Gone || i.Pool == nil || i.Pool.Gone || f.Read(state.ReadInstances, state.Key(i.Pool.ID.String())).Outcome == state.OK {
+		return i.Gone
+	}
+	return !i.Created().IsZero() && slices.ContainsFunc(i.Pool.Instances, func(listed *Instance) bool {
+		return listed.VM != nil && (!listed.VM.Properties.TimeCreated.Before(i.Created()) || !i.Pool.Flexible() && CompareIDs(listed.ID, i.ID) > 0)
+	})
 }
 
 // Leaving reports whether Kubernetes or Azure is deleting it.

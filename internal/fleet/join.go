@@ -73,7 +73,9 @@ func JoinAll(st *state.State, namespace string) (*Fleet, error) {
 	j.joinGroups()
 	j.joinAKS()
 	j.joinHealthChecks()
+	j.noteContexts()
 	j.joinNodes()
+	j.noteUnclaimed()
 
 	all := slices.SortedFunc(maps.Values(j.clusters), func(a, b *Cluster) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))

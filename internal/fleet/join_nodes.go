@@ -16,7 +16,9 @@ func (j *joiner) joinNodes() {
 	byProviderID, byScaleSet := map[string]*state.Node{}, map[string][]*state.Node{}
 	// A Node has no provider ID until the cloud provider has seen it, and only its name links it.
 	unidentified := map[name]*state.Node{}
+	readFrom := map[string][]*state.Node{}
 	for _, node := range sortedObjects(j.k.Nodes) {
+		readFrom[node.Cluster] = append(readFrom[node.Cluster], node)
 		id, ok := state.ParseResourceID(node.Spec.ProviderID)
 		if !ok {
 			unidentified[name{node.Cluster, strings.ToLower(node.Metadata.Name)}] = node
@@ -49,11 +51,15 @@ func (j *joiner) joinNodes() {
 			}
 		})
 		outcome := j.Read(state.ReadNodes, c.Key()).Outcome
-		c.NodesRead = outcome == state.OK || outcome == "" && len(matched) > 0
+		if outcome == state.OK && j.foreignNodes(c, readFrom[c.Key()], matched) {
+			outcome, c.WorkloadContext = state.Failed, ""
+		}
+		c.NodesRead, c.NodesListed = outcome == state.OK || outcome == "" && len(matched) > 0, outcome == state.OK
 		markNodesRead(slices.Concat(c.Machines, c.BareMachines), c.NodesRead, outcome == state.OK)
 		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
-			pool.counted = pool.AMPMsRead || c.NodesRead && pool.Listing == Complete
+			j.doubtListing(pool)
 			markNodesRead(pool.Instances, c.NodesRead, outcome == state.OK)
+			pool.counted = pool.AMPMsRead || c.NodesRead && pool.Listing == Complete
 			for _, node := range byScaleSet[state.Key(pool.ID.String())] {
 				if !matched[node] {
 					pool.StrayNodes = append(pool.StrayNodes, node)

@@ -47,7 +47,27 @@ func (j *joiner) joinPools() []*Pool {
 		}
 		pool.Halts = j.halts(c, capz.Reconciled{Object: &pool.amp.Object, Marked: pool.Frozen(), Unwatched: pool.Unwatched != ""})
 	}
+	noteSharing(pools)
 	return pools
+}
+
+// noteSharing finds the pools that map to one scale set, as two Windows pools with like endings do.
+func noteSharing(pools []*Pool) {
+	byScaleSet := map[string][]*Pool{}
+	for _, pool := range pools {
+		key := state.Key(pool.ID.String())
+		if !pool.Located() {
+			key = pool.Cluster.Key() + "/" + pool.ID.ScaleSet
+		}
+		if pool.HasAMP {
+			byScaleSet[key] = append(byScaleSet[key], pool)
+		}
+	}
+	for _, sharing := range byScaleSet {
+		for _, pool := range sharing {
+			pool.SharesWith = keep(sharing, func(other *Pool) bool { return other != pool })
+		}
+	}
 }
 
 func (j *joiner) attachScaleSet(pool *Pool) {
@@ -75,7 +95,7 @@ func (j *joiner) locate(pool *Pool) state.ResourceID {
 	var candidates []state.ResourceID
 	for _, set := range j.State.Azure.ScaleSets {
 		found, ok := state.ParseResourceID(set.ID)
-		_, owned := set.Tags["sigs.k8s.io_cluster-api-provider-azure_cluster_"+c.Name]
+		_, owned := set.Tags[ownerTag+c.Name]
 		if ok && strings.EqualFold(found.ScaleSet, id.ScaleSet) && (owned || strings.EqualFold(found.ResourceGroup, id.ResourceGroup)) {
 			candidates = append(candidates, found)
 		}

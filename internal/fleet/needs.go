@@ -22,6 +22,7 @@ func poolGap(pool *Pool, what string) report.Gap {
 func (l *Ledger) NeedPools(requireAzure bool) {
 	f := l.fleet
 	l.needKinds(false)
+	l.needAgreement()
 	hasAzure := f.HasAzure()
 	if !hasAzure && !requireAzure {
 		l.Uncheck("Azure", "")
@@ -96,7 +97,7 @@ func (l *Ledger) needScaleSet(pool *Pool) {
 	l.consult(state.ReadInstances, key, instancesGap)
 	explained := f.Read(state.ReadScaleSet, key).Outcome == state.Failed || f.Read(state.ReadInstances, key).Outcome == state.Failed
 	switch {
-	case explained || pool.Gone:
+	case explained || pool.Gone || pool.Contradicted:
 	case pool.ScaleSet == nil && (pool.Provisioned() || pool.Manifest() || pool.Operation() != nil):
 		setGap.Why = "the input holds other scale sets or instances, but not this scale set; " + saveScaleSets
 		l.Gap(setGap)
@@ -115,18 +116,38 @@ func (l *Ledger) NeedMachines() {
 		case pool.Manifest():
 			l.Uncheck("the health of pools that are only manifests", "")
 		case !pool.AMPMsRead && hasMachines:
-			l.kindMissing(pool, state.KindAzureMachinePoolMachine)
+			l.kindMissing(&pool.Group, state.KindAzureMachinePoolMachine)
 		case !pool.MachinesRead && owned:
-			l.kindMissing(pool, state.KindMachine)
+			l.kindMissing(&pool.Group, state.KindMachine)
 		case !pool.AMPMsRead && len(pool.Instances) > 0:
 			l.Uncheck("AzureMachinePoolMachines", pool.Key())
 		}
 	}
 }
 
-func (l *Ledger) kindMissing(pool *Pool, kind string) {
+func (l *Ledger) kindMissing(g *Group, kind string) {
 	if l.fleet.Read(state.ReadKind, kind).Outcome != state.Failed {
-		l.PoolGap(pool, report.GapRead, kind+" objects", "the pool has machines, but the input holds none of this kind for it; add the kind to kubectl get")
+		l.GroupGap(g, report.GapRead, kind+" objects", "the "+string(g.Kind)+" has machines, but the input holds none of this kind for it; add the kind to kubectl get")
+	}
+}
+
+// needGroups accounts for the machines of the groups that are no scale sets.
+func (l *Ledger) needGroups(c *Cluster) {
+	for _, g := range c.MachineGroups() {
+		switch {
+		case l.fleet.State.LacksGroupDetail:
+			l.Uncheck("the rollouts of groups, which this snapshot's format does not keep", "")
+		case g.Manifest():
+			l.Uncheck("the health of groups that are only manifests", "")
+		case g.AKS == nil && !g.MachinesRead && g.RecordedReplicas() > 0:
+			l.kindMissing(g, state.KindMachine)
+		}
+	}
+	if len(c.BareMachines) > 0 && !l.fleet.KindRead(state.KindAzureMachine, len(c.Machines) > 0) {
+		l.Uncheck("AzureMachines", c.Name)
+	}
+	if c.Object != nil && c.Object.Stored() && !c.Partial && c.ControlPlane() == nil && strings.HasPrefix(c.Object.Spec.ControlPlaneRef.Kind, "Kubeadm") {
+		l.Uncheck("control planes that were not found", c.Name)
 	}
 }
 
@@ -140,6 +161,7 @@ func (l *Ledger) NeedHealth() {
 	hasAzure := f.HasAzure()
 	for _, c := range f.Clusters {
 		inCluster := report.Gap{Namespace: c.Namespace, Cluster: c.Name}
+		l.needGroups(c)
 		l.consult(state.ReadNodes, c.Key(), named(inCluster, "Nodes of cluster "+c.Name))
 		l.needOperations(c.Operations, c.Account, inCluster, hasAzure)
 		for _, pool := range c.Pools {
@@ -169,7 +191,7 @@ func (l *Ledger) needInstance(i *Instance, place report.Gap, hasAzure bool) {
 	if i.VM != nil && i.Power() == "" && i.AzureState() == Succeeded {
 		l.Uncheck("power state of VMs with no instance view", "")
 	}
-	if i.AzureState() == Failed {
+	if i.AzureState() == Failed || i.VM != nil && i.Power() == "" {
 		l.consult(state.ReadView, key, named(place, "instance view of "+i.ID))
 	}
 	if i.AzureMachine == nil || !hasAzure || i.VM != nil {

@@ -3,6 +3,7 @@ package fleet
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -45,20 +46,52 @@ func (i *Instance) NodeName() string {
 
 // NodeState takes the Node itself where it was read, and otherwise the controllers' last word.
 func (i *Instance) NodeState() NodeState {
-	switch {
-	case i.Node != nil && i.Node.Status.Conditions.Get("Ready").Status == "True":
+	switch own := i.ownReadiness(); {
+	case own.Status == "True":
 		return NodeReady
-	case i.Node != nil:
+	case own.Status != "":
 		return NodeNotReady
-	case i.NodesRead:
+	case i.Node == nil && i.NodesRead:
 		return NodeNone
 	}
 	reported := i.reportedNodeState()
-	if i.nodeStatusStale() && reported != NodeReady {
+	if i.nodeStatusStale() && reported != NodeReady || i.Node != nil && reported == NodeNone {
 		// The Node may have come up since anyone looked.
 		return NodeUnread
 	}
 	return reported
+}
+
+// ownReadiness is the Ready condition of the Node itself. It is empty where the Node or its status was not read.
+func (i *Instance) ownReadiness() state.Condition {
+	if i.Node == nil {
+		return state.Condition{}
+	}
+	return i.Node.Status.Conditions.Get("Ready")
+}
+
+// Readiness is the Node's own Ready condition, or else the controllers' copy of it.
+func (i *Instance) Readiness() state.Condition {
+	if own := i.ownReadiness(); own.Status != "" {
+		return own
+	}
+	return i.NodeCondition()
+}
+
+// NotReadySince is when the Node stopped being Ready. It is zero if the Node is Ready, or nothing dates it.
+func (i *Instance) NotReadySince() time.Time {
+	if condition := i.Readiness(); condition.Status != "True" && i.NodeName() != "" {
+		return condition.LastTransitionTime
+	}
+	return time.Time{}
+}
+
+// CalledReady reports whether any source says that the Node is Ready. A live list of Nodes outranks the controllers' copies of it.
+func (i *Instance) CalledReady() bool {
+	if i.NodeState() == NodeReady || i.Cluster.NodesListed {
+		return i.NodeState() == NodeReady
+	}
+	return i.reportedNodeState() == NodeReady
 }
 
 // nodeStatusStale reports whether the controller that records the Node's state has stopped doing so.
@@ -128,11 +161,14 @@ func (i *Instance) StartupTaint() (state.Taint, bool) {
 }
 
 // Serving reports whether its Node is Ready and its VM is not known to be stopped or gone.
-func (i *Instance) Serving() bool { return i.NodeState() == NodeReady && !i.Stopped() && !i.Gone }
+func (i *Instance) Serving() bool { return i.NodeState() == NodeReady && !i.Stopped() && !i.Removed() }
+
+// Removed reports whether the VM is gone, by Azure or, where Azure was not read, by CAPZ's record.
+func (i *Instance) Removed() bool { return i.Gone || i.VM == nil && i.RecordedState() == "Deleted" }
 
 // Dead reports whether it is known to run no pods. An instance can be neither Serving nor Dead.
 func (i *Instance) Dead() bool {
-	return i.Gone || i.Stopped() || i.NodeState() == NodeNone || i.NodeState() == NodeNotReady
+	return i.Removed() || i.Stopped() || i.NodeState() == NodeNone || i.NodeState() == NodeNotReady
 }
 
 // Usable reports whether new pods can land on it.

@@ -45,6 +45,11 @@ type Pool struct {
 	// counted is true where Instances is known to hold them all.
 	counted bool
 
+	// Contradicted is true where Azure's list of instances was set aside, since the machines show it to be wrong.
+	Contradicted bool
+	// SharesWith holds the other pools that map to the same scale set.
+	SharesWith []*Pool
+
 	// StrayNodes name the scale set, and match no instance.
 	StrayNodes []*state.Node
 	Operations []*Operation

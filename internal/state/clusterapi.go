@@ -3,8 +3,6 @@ package state
 import (
 	"cmp"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // CoreStatus is the status that Cluster API's own kinds share. v1beta1 keeps
@@ -186,21 +184,6 @@ type MachinePool struct {
 		FailureDomains []string        `json:"failureDomains,omitempty"`
 		ProviderIDList []string        `json:"providerIDList,omitempty"`
 		Template       MachineTemplate `json:"template,omitzero"`
-	} `json:"spec,omitzero"`
-	Status CoreStatus `json:"status,omitzero"`
-}
-
-// MachineHealthCheck is a Cluster API MachineHealthCheck.
-type MachineHealthCheck struct {
-	Object
-	Spec struct {
-		ClusterName string               `json:"clusterName,omitempty"`
-		Selector    metav1.LabelSelector `json:"selector,omitzero"`
-		// NodeStartupTimeout is v1beta1's duration; Checks holds v1beta2's seconds.
-		NodeStartupTimeout string `json:"nodeStartupTimeout,omitempty"`
-		Checks             struct {
-			NodeStartupTimeoutSeconds *int `json:"nodeStartupTimeoutSeconds,omitempty"`
-		} `json:"checks,omitzero"`
 	} `json:"spec,omitzero"`
 	Status CoreStatus `json:"status,omitzero"`
 }

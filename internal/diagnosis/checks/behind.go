@@ -33,7 +33,7 @@ func checkBehind(r *run, i *fleet.Instance) {
 	case r.older(since, grace):
 		severity = report.Warning
 	}
-	d := r.Add(code.InstanceBehindOperation, severity, "%s", roleBehind(i, stuck)).OnInstance(i)
+	d := r.Add(code.InstanceBehindOperation, severity, "%s", roleBehind(i, stuck)).OnInstance(i).Began(op.Started)
 	sawInstance(d, i)
 	if untracked {
 		d.Saw("AzureMachinePoolMachines of "+pool.Name, "spec.providerID", "none matches", time.Time{})

@@ -6,6 +6,7 @@ package checks
 import (
 	"cmp"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
@@ -53,6 +54,7 @@ var all = []check{
 	behindCheck, controllerCheck, deleteRequestCheck, deletionCheck, failedCheck, frozenCheck, imageCheck, joinCheck,
 	machineCheck, markCheck, missingCheck, neverMatchesCheck, nodeCheck, operationCheck, orphanCheck, pauseCheck,
 	providerIDCheck, requestCheck, scaleSetCheck, stallCheck, stoppedCheck, untrackedCheck,
+	asoCheck, certificatesCheck, controlPlaneCheck, maxSizeCheck, notReadyCheck, remediationCheck, rolloutCheck, sharedCheck, shortCheck,
 }
 
 // run is one check's pass over a fleet. Its list holds that check's findings alone.
@@ -61,26 +63,37 @@ type run struct {
 	Options
 	fleet  *fleet.Fleet
 	ledger *fleet.Ledger
+
+	// These are worked out when first asked for.
+	provenNow  func() time.Time
+	downGroups map[*fleet.Group]bool
 }
 
-// Run adds the findings of every check to list.
-func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) {
+// Run returns the findings of every check.
+func Run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*finding.Draft {
 	ledger.NeedHealth()
 	var raised []*finding.Draft
 	for _, c := range all {
 		raised = append(raised, c.run(f, ledger, options)...)
 	}
-	list.Drafts = append(list.Drafts, explain(raised)...)
+	return explain(raised)
 }
 
 func (c check) run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*finding.Draft {
 	options.StuckAfter = cmp.Or(options.StuckAfter, DefaultStuckAfter)
 	r := &run{List: finding.List{Analysis: report.AnalysisInspect}, Options: options, fleet: f, ledger: ledger}
+	r.provenNow, r.downGroups = sync.OnceValue(f.ProvenNow), map[*fleet.Group]bool{}
 	if c.fleet != nil {
 		c.fleet(r)
 	}
 	for _, cluster := range f.Clusters {
 		r.visit(c, cluster)
+	}
+	for _, d := range r.Drafts {
+		d.Shortage = shortageOf(d)
+		if d.Heals == report.Heals && d.Severity != report.Info && r.older(d.Since, r.StuckAfter) {
+			d.Then(report.MayHeal, "%s That is overdue.", d.Next)
+		}
 	}
 	return r.Drafts
 }
@@ -99,7 +112,7 @@ func (r *run) visit(c check, cluster *fleet.Cluster) {
 		return
 	}
 	cluster.EachInstance(func(i *fleet.Instance) {
-		leaving := i.Leaving() || cluster.Deleting() || i.Pool != nil && i.Pool.Deleting()
+		leaving := i.Leaving() || cluster.Deleting() || i.Group != nil && i.Group.Deleting()
 		call(r, i, leaving, c.deletingInstance, c.instance)
 	})
 }

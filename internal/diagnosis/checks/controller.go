@@ -5,17 +5,43 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 var controllerCheck = check{codes: []string{code.ControllerDown, code.ASODown}, fleet: checkControllers}
 
+// outages says what stops with each controller.
+var outages = map[capz.Controller]string{
+	capz.CAPZController:         "Nothing is created, scaled or deleted, and the status of CAPZ objects is not refreshed.",
+	capz.CoreController:         "No Machine is made, drained or repaired, its webhooks refuse every change, and the status of Cluster API's objects is not refreshed.",
+	capz.BootstrapController:    "No new machine gets its bootstrap data, and the join tokens of pools expire.",
+	capz.ControlPlaneController: "No control plane is rolled, scaled or repaired, and its status is not refreshed.",
+}
+
 func checkControllers(r *run) {
 	install := r.fleet.Install
-	if install.Down() {
-		r.unavailable(code.ControllerDown, report.Error, "the CAPZ controller", install.Controllers[0]).
-			Then(report.MayHeal, "Nothing is created, scaled or deleted, and the status of CAPZ objects is not refreshed.")
+	// HyperShift runs one controller for each namespace. Within one, any that is up will do.
+	type place struct {
+		role      capz.Controller
+		namespace string
+	}
+	covered := map[place]bool{}
+	for _, m := range install.Managers {
+		if !fleet.Unavailable(m.Deployment) {
+			covered[place{m.Role, m.Deployment.Metadata.Namespace}] = true
+		}
+	}
+	for _, m := range install.Managers {
+		at := place{m.Role, m.Deployment.Metadata.Namespace}
+		hosted := m.Deployment.Metadata.Name == capz.HostedController
+		if outages[m.Role] == "" || covered[at] || !hosted && !install.IsDown(m.Role) {
+			continue
+		}
+		covered[at] = true
+		d := r.unavailable(code.ControllerDown, report.Error, "the "+string(m.Role)+" controller", m.Deployment).Then(report.MayHeal, "%s", outages[m.Role])
+		d.Controller = m.Role
 	}
 	if install.ASO != nil && fleet.Unavailable(install.ASO) {
 		r.unavailable(code.ASODown, report.Warning, "Azure Service Operator", install.ASO).
@@ -30,7 +56,7 @@ func (r *run) unavailable(code string, severity report.Severity, what string, de
 	if deployment.Status != nil {
 		available = deployment.Status.Conditions.Get("Available")
 	}
-	d.Saw(finding.Name(o), "status.availableReplicas", "0", available.LastTransitionTime)
+	d.Began(available.LastTransitionTime).Saw(finding.Name(o), "status.availableReplicas", "0", available.LastTransitionTime)
 	if replicas := deployment.Spec.Replicas; replicas != nil && *replicas == 0 {
 		return d.Do("It is scaled to zero. Scale it up, unless someone stopped it on purpose.",
 			remedy.StartDeployment(r.fleet, o), "every pending change starts, rolls included")

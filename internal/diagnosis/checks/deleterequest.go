@@ -23,7 +23,7 @@ func checkDeleteRequest(r *run, i *fleet.Instance) {
 	}
 	value := holder.Metadata.Annotations[state.AnnotationDeleteMachine]
 	since := timeIn(value)
-	d := r.Add(code.DeleteRequestPending, report.Info, "has the delete-machine annotation, and is not being deleted").OnInstance(i).
+	d := r.Add(code.DeleteRequestPending, report.Info, "has the delete-machine annotation, and is not being deleted").OnInstance(i).Began(since).
 		Saw(finding.Name(holder), "annotation "+state.AnnotationDeleteMachine, cmp.Or(value, "present"), since)
 	if r.older(since, grace) || since.IsZero() && i.Pool.External() {
 		d.Severity = report.Warning
@@ -42,8 +42,14 @@ func checkDeleteRequest(r *run, i *fleet.Instance) {
 		d.Then(report.MayHeal, "This release may keep it until a scale-in finds more ready machines than desired, or longer%s.",
 			r.fixedIn(func(b release.Behaviour) bool { return b.DeleteAnnotation == release.AnnotationDeletes }))
 	}
-	d.Do("If it should stay, remove the annotation.", remedy.RemoveAnnotation(r.fleet, holder, state.AnnotationDeleteMachine),
-		"low; a pending scale-in then takes another machine")
+	// CAPZ copies the annotation to its own object and deletes by that copy, so the Machine's must go first.
+	const risk = "low; a pending scale-in then takes another machine"
+	if i.Machine != nil && i.Machine.Annotated(state.AnnotationDeleteMachine) {
+		d.Do("If it should stay, remove the annotation from the Machine.", remedy.RemoveAnnotation(r.fleet, &i.Machine.Object, state.AnnotationDeleteMachine), risk)
+	}
+	if i.AMPM != nil {
+		d.Do("If it should stay, remove CAPZ's copy of the annotation too.", remedy.RemoveAnnotation(r.fleet, &i.AMPM.Object, state.AnnotationDeleteMachine), risk)
+	}
 }
 
 // timeIn reads the time that the cluster autoscaler writes as the annotation's value, or gives the zero time.

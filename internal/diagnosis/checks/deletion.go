@@ -27,7 +27,7 @@ func (r *run) stuckDeletion(o *state.Object, since time.Time) *finding.Draft {
 	if !r.older(since, r.StuckAfter) {
 		return nil
 	}
-	return r.Add(code.DeletionStuck, report.Error, "deleting for over %s", text.Age(r.StuckAfter)).
+	return r.Add(code.DeletionStuck, report.Error, "deleting for over %s", text.Age(r.StuckAfter)).Began(since).
 		Saw(finding.Name(o), "deleting, with finalizers", cmp.Or(strings.Join(o.Metadata.Finalizers, ", "), "none listed"), since).
 		Then(report.MayHeal, "The controllers keep trying, and finish once the blocker is gone.")
 }
@@ -73,12 +73,12 @@ func checkPoolDeletion(r *run, pool *fleet.Pool) {
 		r.noBlockerSeen(d)
 	}
 	if pool.Gone && machines == 0 && d.Halt == "" {
-		r.dropFinalizers(d, o, "the scale set")
+		r.dropFinalizers(d, &fleet.Instance{Cluster: pool.Cluster, Pool: pool, Gone: true}, o, "the scale set")
 	}
 }
 
 func checkInstanceDeletion(r *run, i *fleet.Instance) {
-	infra, status := i.Infra()
+	infra, _ := i.Infra()
 	o := infra
 	if i.Machine != nil && (i.Machine.Deleting() || infra == nil) {
 		o = &i.Machine.Object
@@ -92,8 +92,16 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	case r.lacksMachine(i) && i.Pool.Object.Deleting():
 		// CAPZ can make the object anew while it deletes the pool, and then nothing deletes it.
 		since = i.Pool.Object.Metadata.DeletionTimestamp
+	case i.State() != fleet.Deleting:
+		return
 	default:
-		since = inAzure.Time
+		// Azure gives a status in transition no time. The Node going quiet is the nearest sign.
+		since = cmp.Or(inAzure.Time, i.NotReadySince())
+	}
+	if since.IsZero() && !i.Cluster.Deleting() && (i.Pool == nil || !i.Pool.Deleting()) {
+		sawInstance(r.Add(code.DeletionStuck, report.Info, "Deleting in Azure, for an unknown time").OnInstance(i).
+			Then(report.MayHeal, "Azure does not say when it began, and no Kubernetes object does.").
+			Look("See what Azure says.", remedy.ShowVM(i)), i)
 	}
 	d := r.stuckDeletion(o, since)
 	if d == nil {
@@ -101,6 +109,18 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 	}
 	d.OnInstance(i).On(o)
 	sawInstance(d, i)
+	r.nameDeletionBlocker(d, i)
+	if i.Gone && d.Severity != report.Info && !i.ControlPlane() {
+		if infra != nil && infra.Deleting() {
+			o = infra
+		}
+		r.dropFinalizers(d, i, o, "the VM")
+	}
+}
+
+// nameDeletionBlocker adds to a finding the step at which an instance's deletion is held.
+func (r *run) nameDeletionBlocker(d *finding.Draft, i *fleet.Instance) {
+	infra, status := i.Infra()
 	// A drain that timed out leaves its condition false while the deletion goes on.
 	atAzure := infra != nil && infra.Deleting() && (len(i.Operations) > 0 || failedDeletion(status.Conditions).Type != "")
 	switch {
@@ -118,12 +138,6 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 		d.Look("See what Azure says.", remedy.ShowVM(i))
 	default:
 		r.noBlockerSeen(d)
-	}
-	if i.Gone && d.Severity != report.Info && !i.ControlPlane() {
-		if infra != nil && infra.Deleting() {
-			o = infra
-		}
-		r.dropFinalizers(d, o, "the VM")
 	}
 }
 
@@ -175,9 +189,4 @@ func (r *run) azureBlocks(d *finding.Draft, o *state.Object, conditions state.Co
 func (r *run) noBlockerSeen(d *finding.Draft) {
 	d.Summary += ": no blocker shows in its status"
 	d.Look("Read the controller's log.", remedy.ControllerLog(r.fleet))
-}
-
-func (r *run) dropFinalizers(d *finding.Draft, o *state.Object, gone string) {
-	d.Do("Azure has confirmed that "+gone+" is gone, so as a last resort drop the "+o.Kind+"'s finalizers.",
-		remedy.DropFinalizers(r.fleet, o), "skips the rest of the clean-up: a Node, disk or network interface may remain")
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,69 +11,117 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
+// The steps of a Machine's deletion, as the reasons of its Deleting condition.
+const (
+	stepDrain        = "DrainingNode"
+	stepVolumes      = "WaitingForVolumeDetach"
+	stepPreTerminate = "WaitingForPreTerminateHook"
+)
+
+// etcdHook is the control plane's own hook, which removes the etcd member after all other hooks.
+const etcdHook = state.AnnotationPreTerminateHook + "/kcp-cleanup"
+
 // machineBlocks names the step of Cluster API's own deletion that a Machine is held at, if there is one.
 func (r *run) machineBlocks(d *finding.Draft, i *fleet.Instance) bool {
-	if infra, _ := i.Infra(); i.Machine == nil || !i.Machine.Deleting() || infra != nil && infra.Deleting() && !i.Serving() && !draining(i.Machine) {
+	machine := i.Machine
+	if machine == nil || !machine.Deleting() {
 		return false
 	}
-	machine := i.Machine
-	conditions := machine.Status.AllConditions()
-	deleting := conditions.Get("Deleting")
-	switch detach := conditions.Get("VolumeDetachSucceeded"); {
-	case hookOf(machine, state.AnnotationPreDrainHook) != "":
-		r.hookBlocks(d, machine, hookOf(machine, state.AnnotationPreDrainHook))
-	case draining(machine):
-		r.drainBlocks(d, i)
-	case detach.Status == "False" || deleting.Reason == "WaitingForVolumeDetach":
-		sawCondition(d, &machine.Object, cmp.Or(detach, deleting))
+	step, condition := r.deletionStep(i)
+	infra, _ := i.Infra()
+	switch preDrain, preTerminate := hookOf(machine, state.AnnotationPreDrainHook), hookOf(machine, state.AnnotationPreTerminateHook); {
+	case machine.Annotated(state.AnnotationPaused):
+		d.Summary += ": the Machine is paused"
+		d.Saw(finding.Name(&machine.Object), "annotation "+state.AnnotationPaused, "present", time.Time{}).
+			Then(report.DoesNotHeal, "Cluster API does not go on with the deletion until the pause ends.").
+			Do("Let the deletion go on, when the reason for the pause is over.", remedy.RemoveAnnotation(r.fleet, &machine.Object, state.AnnotationPaused),
+				"the Node is drained and the VM deleted, as was asked")
+	case infra != nil && infra.Deleting() && !i.Serving() && step != stepDrain:
+		return false
+	// Cluster API skips this hook for a Machine with no Node, and while the Cluster is being deleted.
+	case preDrain != "" && i.Joined() && !i.Cluster.Deleting():
+		r.hookBlocks(d, machine, preDrain)
+	case step == stepDrain:
+		r.drainBlocks(d, i, condition)
+	case step == stepVolumes:
+		sawCondition(d, &machine.Object, condition)
 		d.Summary += ": it waits for volumes to detach"
 		d.Look("See which volumes are attached, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.ListAttachments(r.fleet, i.Cluster))
-	case hookOf(machine, state.AnnotationPreTerminateHook) != "":
-		r.hookBlocks(d, machine, hookOf(machine, state.AnnotationPreTerminateHook))
+	case preTerminate != "":
+		r.hookBlocks(d, machine, preTerminate)
 	default:
 		return false
 	}
 	return true
 }
 
-func draining(machine *state.Machine) bool {
-	conditions := machine.Status.AllConditions()
-	return conditions.Get("DrainingSucceeded").Status == "False" || conditions.Get("Deleting").Reason == "DrainingNode"
-}
-
-func hookOf(machine *state.Machine, prefix string) string {
-	for _, name := range slices.Sorted(maps.Keys(machine.Metadata.Annotations)) {
-		if strings.HasPrefix(name, prefix) {
-			return name
+// deletionStep returns the step that a deleting Machine is at, with the condition that tells of it.
+func (r *run) deletionStep(i *fleet.Instance) (string, state.Condition) {
+	status := &i.Machine.Status
+	if deleting := status.Condition("Deleting"); deleting.Status == "True" && deleting.Reason != "Deleting" {
+		return deleting.Reason, deleting
+	}
+	// The old conditions stay False after a timeout, so the latest step that has one counts.
+	for _, step := range [][2]string{{stepPreTerminate, "PreTerminateDeleteHookSucceeded"}, {stepVolumes, "VolumeDetachSucceeded"}, {stepDrain, "DrainingSucceeded"}} {
+		switch c := status.Condition(step[1]); {
+		case c.Type == "":
+		case c.Status != "False", step[0] == stepDrain && drainTimeout(i.Machine) > 0 && r.older(c.LastTransitionTime, drainTimeout(i.Machine)):
+			return "", c
+		default:
+			return step[0], c
 		}
 	}
-	return ""
+	return "", state.Condition{}
+}
+
+func drainTimeout(machine *state.Machine) time.Duration {
+	timeout, _ := time.ParseDuration(machine.Spec.NodeDrainTimeout)
+	return cmp.Or(timeout, time.Duration(machine.Spec.Deletion.NodeDrainTimeoutSeconds)*time.Second)
+}
+
+// hookOf returns a hook with that prefix, and etcdHook only if there is no other.
+func hookOf(machine *state.Machine, prefix string) string {
+	found := ""
+	for _, name := range slices.Sorted(maps.Keys(machine.Metadata.Annotations)) {
+		if strings.HasPrefix(name, prefix) && (found == "" || found == etcdHook) {
+			found = name
+		}
+	}
+	return found
 }
 
 func (r *run) hookBlocks(d *finding.Draft, machine *state.Machine, hook string) {
 	d.Summary += ": it waits for the hook " + hook
-	d.Saw(finding.Name(&machine.Object), "annotation "+hook, "present", time.Time{}).
-		Advise("Check the controller that owns the hook: it removes the annotation when its work is done.")
+	d.Saw(finding.Name(&machine.Object), "annotation "+hook, "present", time.Time{})
+	if hook == etcdHook {
+		d.Look("Keep this hook: it takes the member out of etcd. See why the control plane has not done that.", remedy.ManagerLog(r.fleet, capz.ControlPlaneController))
+		return
+	}
+	d.Advise("Check the controller that owns the hook: it removes the annotation when its work is done.")
 }
 
-func (r *run) drainBlocks(d *finding.Draft, i *fleet.Instance) {
-	machine := i.Machine
-	conditions := machine.Status.AllConditions()
-	condition := cmp.Or(conditions.Get("DrainingSucceeded"), conditions.Get("Deleting"))
-	sawCondition(d, &machine.Object, condition)
-	d.Summary += ": the drain of its Node has not finished"
-	d.Detail = text.Clip(condition.Message, 300)
+var budgetName = regexp.MustCompile(`disruption budget (\S+) needs`)
 
-	timeout, err := time.ParseDuration(machine.Spec.NodeDrainTimeout)
-	if err != nil {
-		timeout = time.Duration(machine.Spec.Deletion.NodeDrainTimeoutSeconds) * time.Second
+func (r *run) drainBlocks(d *finding.Draft, i *fleet.Instance, condition state.Condition) {
+	sawCondition(d, &i.Machine.Object, condition)
+	d.Detail = text.Clip(condition.Message, 400)
+	budget := budgetName.FindStringSubmatch(condition.Message)
+	terminating := strings.Contains(condition.Message, "deletionTimestamp set") && !strings.Contains(condition.Message, "disruption budget")
+	switch {
+	case budget != nil:
+		d.Summary += ": the disruption budget " + budget[1] + " refuses the drain"
+	case terminating:
+		d.Summary += ": the drain waits for pods that will not end"
+	default:
+		d.Summary += ": the drain of its Node has not finished"
 	}
-	if timeout > 0 && !r.older(cmp.Or(condition.LastTransitionTime, i.DeletingSince()), timeout) {
+	if timeout := drainTimeout(i.Machine); timeout > 0 && !r.older(cmp.Or(condition.LastTransitionTime, i.DeletingSince()), timeout) {
 		d.Severity = report.Info
 		d.Then(report.Heals, "Cluster API gives up the drain after its timeout of %s, and deletes the VM.", text.Age(timeout))
 		return
@@ -81,5 +130,9 @@ func (r *run) drainBlocks(d *finding.Draft, i *fleet.Instance) {
 	if i.NodeName() != "" {
 		d.Look("See which pods remain, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.ListPods(r.fleet, i))
 	}
-	d.Look("See which disruption budget allows no eviction.", remedy.ListBudgets(r.fleet, i.Cluster))
+	if terminating {
+		d.Advise("They are evicted already, and the kubelet cannot end them. Force them off, or set nodeDrainTimeout (v1beta2: deletion.nodeDrainTimeoutSeconds).")
+		return
+	}
+	d.Look("See which disruption budget allows no eviction. Add a replica to its workload, or loosen it.", remedy.ListBudgets(r.fleet, i.Cluster))
 }

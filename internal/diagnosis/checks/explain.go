@@ -7,11 +7,12 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // explanation says that a finding with one of the causes' codes explains one with a symptom's.
-// The cause must be on the symptom's own subject, or on the group, cluster or fleet around it.
+// The cause must be on the symptom's own subject, on the instance that it waits for, or on the group, cluster or fleet around it.
 type explanation struct {
 	// symptoms left empty stands for every code. Of the causes, the first that is found counts.
 	symptoms, causes []string
@@ -28,6 +29,12 @@ var (
 	notInUse  = slices.Concat(noNode, []string{code.InstanceStopped})
 	badWrite  = []string{code.OperationStuck, code.OperationStale, code.ScaleSetFailed}
 	anyWrite  = slices.Concat(badWrite, []string{code.OperationOpen})
+	// costsNodes are the faults that keep machines from being made or used, those nearest to a root first.
+	costsNodes = slices.Concat(
+		[]string{code.ControllerDown, code.PoolFrozen, code.ScaleSetMissing, code.ScaleSetShared, code.ASONotReady, code.RemediationLoop},
+		badWrite, failedVM, []string{code.RequestFailed, code.DeletionStuck, code.InstanceBehindOperation, code.InstanceUntracked},
+		[]string{code.ProviderIDMismatch, code.MachineOrphaned, code.InstanceStopped}, noNode, []string{code.NotReady},
+	)
 )
 
 // explanations is read from the top: a symptom keeps its first cause, and a hidden finding explains nothing.
@@ -40,11 +47,21 @@ var explanations = []explanation{
 	{hides: true, symptoms: noNode, causes: []string{code.InstanceStopped, code.ProviderIDMismatch}},
 	{hides: true, symptoms: nodeFault, causes: []string{code.MachineOrphaned}},
 	{hides: true, symptoms: []string{code.RequestFailed}, causes: []string{code.ScaleSetFailed, code.PoolFrozen}, when: sameSubject},
+	{hides: true, symptoms: []string{code.RequestFailed}, causes: []string{code.ASONotReady}, when: sameGroup},
+
+	// The two floors speak only where no other finding does.
+	{hides: true, symptoms: []string{code.NotReady}, causes: costsNodes, when: saysAsMuch},
+	{hides: true, symptoms: []string{code.GroupShort}, causes: slices.Concat(
+		[]string{code.RolloutStuck, code.RemediationStopped, code.ControlPlaneDegraded}, costsNodes), when: saysAsMuch},
+	{symptoms: []string{code.GroupShort, code.NotReady, code.RolloutStuck}, causes: costsNodes, when: holdsUp},
+	{symptoms: []string{code.ASONotReady}, causes: []string{code.ASODown}},
+	{symptoms: []string{code.RequestFailed}, causes: []string{code.ASONotReady}, when: quotesASO},
 
 	{symptoms: []string{code.InstanceBehindOperation}, causes: []string{code.OperationStuck, code.OperationStale, code.OperationOpen}, when: ofScaleSet},
 
 	// Whatever waits for a reconcile follows from the reason why there is none.
-	{causes: []string{code.ControllerDown}, when: haltedBy(capz.ControllerDown)},
+	{causes: []string{code.ControllerDown}, when: haltedByCAPZ},
+	{symptoms: []string{code.DeletionStuck}, causes: []string{code.ControllerDown}, when: waitsForCore},
 	{causes: []string{code.PoolFrozen, code.MachineFailed}, when: haltedBy(capz.Frozen)},
 	{causes: []string{code.ReconcilePaused}, when: haltedBy(capz.ClusterPaused, capz.ObjectPaused, capz.Unwatched)},
 
@@ -66,6 +83,46 @@ func busyOrServing(cause, _ *finding.Draft) bool {
 }
 
 func sameSubject(cause, symptom *finding.Draft) bool { return cause.Subject == symptom.Subject }
+
+func sameGroup(cause, symptom *finding.Draft) bool {
+	return sameSubject(cause, symptom) && cause.Subject.Group != nil
+}
+
+func quotesASO(_, symptom *finding.Draft) bool {
+	return strings.Contains(symptom.Evidence[0].Value, "resource is not Ready")
+}
+
+// holdsUp holds for a warning or error that bears on the symptom's machines.
+func holdsUp(cause, symptom *finding.Draft) bool {
+	g := symptom.Subject.Group
+	switch {
+	case cause.Severity == report.Info || symptom.Halt.Pause():
+		return false
+	case cause.Controller == capz.ControlPlaneController:
+		return g != nil && g.ControlPlane != nil
+	case cause.Subject.Group == nil && cause.Subject.Cluster != nil && g != nil:
+		// A cluster's own fault stops its groups only before it is built, or by the identity that they share.
+		return !built(g.Cluster) || cause.ErrorClass() == finding.ClassLogin
+	}
+	return true
+}
+
+// saysAsMuch holds where the symptom adds nothing: it is no worse, and no machine is missing that the cause does not account for.
+func saysAsMuch(cause, symptom *finding.Draft) bool {
+	g := symptom.Subject.Group
+	if cause.Subject.Instance != nil && symptom.Subject.Instance == nil && (g == nil || len(g.Instances) < g.Replicas()) {
+		return false
+	}
+	return holdsUp(cause, symptom) && cause.Severity.Rank() >= symptom.Severity.Rank()
+}
+
+func haltedByCAPZ(cause, symptom *finding.Draft) bool {
+	return cause.Controller == capz.CAPZController && symptom.Halt == capz.ControllerDown
+}
+
+func waitsForCore(cause, symptom *finding.Draft) bool {
+	return cause.Controller == capz.CoreController && symptom.Object.Kind == state.KindMachine
+}
 
 func onPool(cause, _ *finding.Draft) bool { return cause.Pool != "" && cause.Instance == "" }
 
@@ -129,10 +186,13 @@ type findingIndex struct {
 func (x findingIndex) cause(row explanation, symptom *finding.Draft) *finding.Draft {
 	own := symptom.Subject
 	around := []finding.Subject{own, {Cluster: own.Cluster, Group: own.Group}, {Cluster: own.Cluster}, {}}
+	if i := symptom.WaitsFor; i != nil {
+		around = append(around, finding.Subject{Cluster: i.Cluster, Group: i.Group, Instance: i})
+	}
 	for _, causeCode := range row.causes {
 		for _, subject := range around {
 			for _, d := range x.at[place{causeCode, subject}] {
-				if d != symptom && !x.hidden[d] && (row.when == nil || row.when(d, symptom)) {
+				if d != symptom && d.Cause != symptom && !x.hidden[d] && (row.when == nil || row.when(d, symptom)) {
 					return d
 				}
 			}
@@ -148,7 +208,7 @@ func inheritRemedy(d *finding.Draft) {
 		return
 	}
 	inheritRemedy(cause)
-	if cause.Cluster == d.Cluster && cause.Pool == d.Pool && len(cause.Remedy) > 0 {
+	if cause.Cluster == d.Cluster && (cause.Subject.Group == d.Subject.Group || cause.Subject.Instance == d.WaitsFor && d.WaitsFor != nil) && len(cause.Remedy) > 0 {
 		d.Remedy = cause.Remedy
 	} else {
 		d.Advise("Deal with %s first.", cause.Code)

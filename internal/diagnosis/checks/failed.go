@@ -35,7 +35,8 @@ func checkFailed(r *run, i *fleet.Instance) {
 	default:
 		d = r.Add(code.InstanceFailed, report.Error, "Failed in Azure; whether it has a Ready Node was not read")
 	}
-	d.OnInstance(i)
+	_, status := i.Status("ProvisioningState/")
+	d.OnInstance(i).Began(status.Time)
 	if !i.Pool.External() {
 		d.Halt, d.AwaitsWrite = cmp.Or(i.Pool.Halts...), true
 	}
@@ -58,12 +59,7 @@ func checkFailed(r *run, i *fleet.Instance) {
 	}
 	if i.Serving() {
 		d.Look("Failed describes only Azure's last operation on the VM. Read which.", remedy.ShowVM(i))
-		if !remedy.InUniformSet(i) {
-			d.Do("Have Azure apply the VM's state again.", remedy.ReapplyVM(i), "can restart the VM")
-		} else {
-			d.Do("Have Azure apply the model to it again.", remedy.ReapplyVM(i),
-				"can restart the VM, and reimages it if the model has a newer image: drain it first")
-		}
+		r.reapply(d, i)
 		return
 	}
 	lookAt(d, i)

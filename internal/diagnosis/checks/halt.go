@@ -52,3 +52,11 @@ func ownerHalts(i *fleet.Instance) []capz.Halt {
 	}
 	return i.Halts
 }
+
+// groupHalts lists what stops CAPZ from reconciling a group's own object.
+func (r *run) groupHalts(g *fleet.Group) []capz.Halt {
+	if g.Pool != nil {
+		return g.Pool.Halts
+	}
+	return capz.Reconciled{Object: g.Object, ClusterPaused: g.Cluster.Paused(), ControllerDown: r.fleet.Install.Down()}.Halts()
+}

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"cmp"
+
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
@@ -21,6 +23,10 @@ func checkJoin(r *run, i *fleet.Instance) {
 	if !i.NodesRead && (unreachable || !fleet.SaysNoNode(i.NodeCondition())) {
 		return
 	}
+	// Cluster API looks for the Node only once the AzureMachine is ready.
+	if !i.NodesRead && i.AzureMachine != nil && !i.AzureMachine.Status.Ready && i.Machine.Spec.ProviderID == "" && failedRequest(i.AzureMachine.Status.Conditions).Type == "" {
+		return
+	}
 	// With Azure unread, a Node that was there and is not may mean that the VM is gone.
 	if i.VM == nil && i.NodeRef() != "" {
 		return
@@ -30,7 +36,7 @@ func checkJoin(r *run, i *fleet.Instance) {
 			Then(report.MayHeal, "CAPZ waits for the Node."), i)
 		return
 	}
-	d := r.Add(code.InstanceNotJoined, report.Error, "running for over %s, with no Node", text.Age(r.StuckAfter)).OnInstance(i)
+	d := r.Add(code.InstanceNotJoined, report.Error, "running for over %s, with no Node", text.Age(r.StuckAfter)).OnInstance(i).Began(cmp.Or(i.NotReadySince(), i.Created()))
 	sawInstance(d, i)
 	explainError(d, i)
 	if i.VM == nil {

@@ -27,10 +27,13 @@ func checkMachine(r *run, i *fleet.Instance) {
 	if mark.Marked() {
 		summary = "the AzureMachine has a failure mark (" + cmp.Or(mark.FailureReason, "no reason") + ")"
 	}
+	if i.Removed() {
+		summary = "the VM was deleted outside CAPZ"
+	}
 	if i.Serving() {
 		summary += ", but its Node is Ready: do not delete it as dead"
 	}
-	d := r.Add(code.MachineFailed, report.Error, "%s", summary).OnInstance(i)
+	d := r.Add(code.MachineFailed, report.Error, "%s", summary).OnInstance(i).Began(failedRequest(i.AzureMachine.Status.Conditions).LastTransitionTime)
 	sawMarks(d, i)
 	sawInstance(d, i)
 	explainError(d, i)
@@ -38,7 +41,7 @@ func checkMachine(r *run, i *fleet.Instance) {
 		d.Detail = text.Clip(mark.FailureMessage, 300)
 	} else {
 		// A replacement would meet the same error.
-		r.adviseOnClass(d, d.AzureError.Class, request{i.Cluster.Namespace, i.Resource.Subscription, i.Cluster.Location, i.AzureMachine.Spec.VMSize})
+		r.adviseOnClass(d, d.AzureError.Class, requestFor(i))
 	}
 	d.Then(report.MayHeal, "CAPZ does not repair or replace a VM. A MachineHealthCheck may, if one covers it.")
 	if mark.Marked() {
@@ -50,6 +53,7 @@ func checkMachine(r *run, i *fleet.Instance) {
 		r.clearMarks(d, i)
 	case i.Serving():
 		d.Look("Read what Azure says of the VM.", remedy.ShowVM(i))
+	case shortageOf(d) != nil:
 	default:
 		if i.VM != nil || d.ErrorClass() == finding.ClassBootstrap {
 			lookAt(d, i)

@@ -2,6 +2,8 @@ package checks
 
 import (
 	"cmp"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
@@ -9,6 +11,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -17,21 +20,25 @@ var nodeCheck = check{
 	instance: checkNode, pool: checkStrayNodes,
 }
 
+var noNetworkPlugin = regexp.MustCompile(`NetworkPluginNotReady|NetworkReady=false`)
+
 func checkNode(r *run, i *fleet.Instance) {
 	taint, tainted := i.StartupTaint()
 	switch {
 	case i.NodeState() == fleet.NodeNotReady:
-		since := i.NodeCondition().LastTransitionTime
-		if i.Node != nil {
-			since = i.Node.Status.Conditions.Get("Ready").LastTransitionTime
-		}
-		d := r.Add(code.NodeNotReady, r.afterGrace(cmp.Or(since, i.Created())), "its Node is NotReady").OnInstance(i)
+		since := cmp.Or(i.NotReadySince(), i.Created())
+		d := r.Add(code.NodeNotReady, r.afterGrace(since), "its Node is NotReady").OnInstance(i).Began(i.NotReadySince())
 		sawInstance(d, i)
+		d.Detail = text.Clip(strings.TrimLeft(i.Readiness().Message, "* "), 300)
+		if noNetworkPlugin.MatchString(d.Detail) {
+			d.Summary += ": no network plugin is ready"
+			d.Advise("Install a CNI, or repair its pods on the Node.")
+		}
 		d.Then(report.MayHeal, "CAPZ does not replace a machine for being unready, and a roll waits for it.").
 			Look("Read the Node's conditions, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.DescribeNode(r.fleet, i))
 	case tainted:
 		since := cmp.Or(i.Node.Metadata.CreationTimestamp, i.Created())
-		d := r.Add(code.NodeTainted, r.afterGrace(since), "its Node is Ready, but still has the taint %s", taint.Key).OnInstance(i).
+		d := r.Add(code.NodeTainted, r.afterGrace(since), "its Node is Ready, but still has the taint %s", taint.Key).OnInstance(i).Began(since).
 			Saw(finding.Name(&i.Node.Object), "spec.taints", taint.Key, since)
 		if taint.Key == fleet.TaintCloudProvider {
 			d.Then(report.MayHeal, "CAPZ plays no part: cloud-node-manager lifts this taint.").
@@ -55,7 +62,7 @@ func checkStrayNodes(r *run, pool *fleet.Pool) {
 		ready := node.Status.Conditions.Get("Ready")
 		id, _ := state.ParseResourceID(node.Spec.ProviderID)
 		severity := r.afterGrace(ready.LastTransitionTime)
-		if ready.Status == "True" {
+		if ready.Status == "True" || ready.Status == "" {
 			// Its VM went moments ago, or came after Azure was read.
 			severity = report.Info
 		}
@@ -65,7 +72,8 @@ func checkStrayNodes(r *run, pool *fleet.Pool) {
 		sawCondition(d, &node.Object, ready)
 		d.Then(report.MayHeal, "CAPZ plays no part: the cloud controller manager removes such Nodes.")
 		if severity != report.Info {
-			d.Do("Delete the Node, in WORKLOAD cluster "+pool.Cluster.Name+".",
+			stray := &fleet.Instance{Cluster: pool.Cluster, Group: &pool.Group, Pool: pool, ID: id.VM, Resource: id, Node: node, Gone: true}
+			r.destroy(d, stray, "Delete the Node, in WORKLOAD cluster "+pool.Cluster.Name+".",
 				remedy.DeleteNode(r.fleet, pool.Cluster, node), "low; its VM is gone; its pods are rescheduled")
 		}
 	}

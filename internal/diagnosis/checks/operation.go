@@ -54,7 +54,7 @@ func (r *run) reportOperation(op *fleet.Operation, pool *fleet.Pool, halts []cap
 	if onScaleSet {
 		what = "scale set " + op.Type
 	}
-	d := r.Add(r.operationCode(op), report.Info, "%s open %s", what, r.openFor(op))
+	d := r.Add(r.operationCode(op), report.Info, "%s open %s", what, r.openFor(op)).Began(op.Started)
 	switch {
 	case d.Code == code.OperationStuck:
 		d.Severity = report.Error

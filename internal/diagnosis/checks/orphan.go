@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	case i.Gone:
 		d = r.Add(code.MachineOrphaned, report.Warning, "Azure confirms that its VM is gone, but the machine remains").
 			Then(report.Heals, "CAPZ removes the machine when it next reconciles the pool.")
+		if pool != nil && r.scaleInUnseen(i) {
+			d.Severity = report.Info
+		}
 		if pool == nil {
 			d.Then(report.DoesNotHeal, "CAPZ marks the AzureMachine as failed, and does not make the VM again.")
 		}
@@ -38,7 +42,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	default:
 		return
 	}
-	sawInstance(d.OnInstance(i), i)
+	sawInstance(d.OnInstance(i).Began(i.NotReadySince()), i)
 	if pool != nil && !awaitsReconcile(d, pool.Halts...) && (scaleSetMissing(pool) || r.writeHoldsTracking(pool)) {
 		d.Then(report.MayHeal, "CAPZ removes the machine once its write to the scale set has succeeded.").AwaitsWrite = true
 	}
@@ -49,4 +53,13 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	default:
 		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.ListInstances(pool))
 	}
+}
+
+// scaleInUnseen reports whether the VM may have gone in a scale-in that CAPZ has yet to see.
+func (r *run) scaleInUnseen(i *fleet.Instance) bool {
+	pool := i.Pool
+	if pool.ScaleSet == nil || len(pool.Halts) > 0 || r.older(i.NotReadySince(), grace) {
+		return false
+	}
+	return pool.External() || pool.Replicas() <= *cmp.Or(pool.ScaleSet.SKU.Capacity, new(0))
 }

@@ -16,14 +16,14 @@ import (
 var pauseCheck = check{
 	codes:   []string{code.ReconcilePaused},
 	cluster: checkClusterPause, deletingCluster: checkClusterPause,
-	pool: checkPoolPause, deletingPool: checkPoolPause, withoutAMP: true,
+	pool: checkPoolPause, deletingPool: checkPoolPause, withoutAMP: true, group: checkGroupPause,
 }
 
 const resumeRisk = "every pending change starts, rolls and the deletion of Failed instances included"
 
 // checkClusterPause speaks for what is in no pool; each pool gets a finding of its own.
 func checkClusterPause(r *run, c *fleet.Cluster) {
-	if c.Paused() && (len(c.Machines)+len(c.BareMachines)+len(c.InferredPools) > 0 || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
+	if c.Paused() && (len(c.Machines)+len(c.BareMachines)+len(c.InferredPools) > 0 || len(c.Groups) > len(c.Pools) || len(c.Pools) == 0 || c.Deleting() || len(c.Operations) > 0) {
 		r.clusterPaused(c).InCluster(c).On(&c.Object.Object)
 	}
 }
@@ -42,6 +42,27 @@ func checkPoolPause(r *run, pool *fleet.Pool) {
 			Saw(finding.Name(&r.fleet.Install.Controllers[0].Object), "args", pool.Unwatched, time.Time{}).
 			Then(report.DoesNotHeal, "This controller never reconciles the pool.").
 			Advise("If no other controller is meant to own the pool, change the controller's flags or the pool's label.")
+	}
+}
+
+func checkGroupPause(r *run, g *fleet.Group) {
+	if g.Pool != nil || g.PausedBy() != g.Object {
+		return
+	}
+	since := g.Conditions().Get("Paused").LastTransitionTime
+	r.resume(r.Add(code.ReconcilePaused, report.Info, "the %s is paused", g.Kind).OnGroup(g).Began(since).
+		Saw(finding.Name(g.Object), "paused", "true", since).
+		Then(report.DoesNotHeal, "It does not roll until the pause ends."), g, g.Object)
+}
+
+// resume adds the steps that end the pause of one of a group's objects, or of its cluster.
+func (r *run) resume(d *finding.Draft, g *fleet.Group, paused *state.Object) {
+	const step = "Resume when the reason for the pause is over."
+	if paused.Kind == state.KindCluster || paused == g.Object && g.Deployment != nil && g.Deployment.Spec.Paused {
+		d.Do(step, remedy.Unpause(r.fleet, paused), resumeRisk)
+	}
+	if paused.Annotated(state.AnnotationPaused) {
+		d.Do(step, remedy.RemoveAnnotation(r.fleet, paused, state.AnnotationPaused), resumeRisk)
 	}
 }
 

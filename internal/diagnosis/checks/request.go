@@ -17,7 +17,7 @@ import (
 
 var requestCheck = check{
 	codes:   []string{code.RequestFailed},
-	cluster: checkClusterRequest, pool: checkPoolRequest, instance: checkInstanceRequest,
+	cluster: checkClusterRequest, group: checkPoolRequest, instance: checkInstanceRequest,
 }
 
 func checkClusterRequest(r *run, c *fleet.Cluster) {
@@ -25,15 +25,14 @@ func checkClusterRequest(r *run, c *fleet.Cluster) {
 		return
 	}
 	if condition := failedRequest(c.Infra.Status.Conditions); condition.Type != "" {
-		r.requestFailed(&c.Infra.Object, condition, c, r.clusterHalts(c), "").InCluster(c).On(&c.Infra.Object)
+		r.requestFailed(&c.Infra.Object, condition, requestIn(c), r.clusterHalts(c)).InCluster(c).On(&c.Infra.Object)
 	}
 }
 
-// checkPoolRequest covers what a pool needs besides its scale set, such as a role assignment.
-func checkPoolRequest(r *run, pool *fleet.Pool) {
-	condition := failedRequest(pool.Status().Conditions)
-	if condition.Type != "" {
-		r.requestFailed(pool.Object, condition, pool.Cluster, pool.Halts, pool.Size()).OnPool(pool)
+// checkPoolRequest covers AKS pools, and what a scale set pool needs besides, such as a role assignment.
+func checkPoolRequest(r *run, g *fleet.Group) {
+	if condition := failedRequest(g.InfraConditions()); condition.Type != "" {
+		r.requestFailed(g.Object, condition, requestOf(g), r.groupHalts(g)).OnGroup(g)
 	}
 }
 
@@ -47,11 +46,7 @@ func checkInstanceRequest(r *run, i *fleet.Instance) {
 	if condition.Type == "" || i.Pool != nil && condition.Reason == "BootstrapFailed" {
 		return
 	}
-	var size string
-	if i.AzureMachine != nil {
-		size = i.AzureMachine.Spec.VMSize
-	}
-	d := r.requestFailed(infra, condition, i.Cluster, i.Halts, size).OnInstance(i)
+	d := r.requestFailed(infra, condition, requestFor(i), i.Halts).OnInstance(i)
 	if i.Serving() && d.Severity == report.Error {
 		d.Severity = report.Warning
 	}
@@ -61,19 +56,19 @@ func checkInstanceRequest(r *run, i *fleet.Instance) {
 	}
 }
 
-func (r *run) requestFailed(o *state.Object, condition state.Condition, c *fleet.Cluster, halts []capz.Halt, size string) *finding.Draft {
-	d := r.Add(code.RequestFailed, report.Error, "CAPZ's request to Azure fails")
+func (r *run) requestFailed(o *state.Object, condition state.Condition, to request, halts []capz.Halt) *finding.Draft {
+	d := r.Add(code.RequestFailed, report.Error, "CAPZ's request to Azure fails").Began(condition.LastTransitionTime)
 	sawCondition(d, o, condition)
 	d.AzureError = finding.ErrorInText(condition.Message)
 	if condition.Reason == namespaceNotAllowed {
-		d.AzureError = &report.AzureError{Class: finding.ClassLogin, Message: "the identity's allowedNamespaces leaves out this namespace"}
+		d.AzureError = &report.AzureError{Code: namespaceNotAllowed, Class: finding.ClassLogin, Message: "the identity's allowedNamespaces leaves out this namespace"}
 	}
 	class := nameClass(d, condition)
 	if d.AzureError == nil || class == finding.ClassThrottling || class == finding.ClassPlatform {
 		// A retry usually ends these.
 		d.Severity = r.afterGrace(condition.LastTransitionTime)
 	}
-	if !r.adviseOnClass(d, class, request{c.Namespace, c.Account.Subscription, c.Location, size}) {
+	if !r.adviseOnClass(d, class, to) {
 		d.Then(report.MayHeal, "CAPZ tries again.").Look("Read the whole reply in the controller's log.", remedy.ControllerLog(r.fleet))
 	}
 	noRetry(d, halts)
@@ -121,24 +116,41 @@ func explainError(d *finding.Draft, i *fleet.Instance) {
 }
 
 // request is where a failed request went. Any part may be unknown.
-type request struct{ namespace, subscription, region, size string }
+type request struct {
+	cluster                    *fleet.Cluster
+	subscription, region, size string
+}
+
+func requestIn(c *fleet.Cluster) request { return request{c, c.Account.Subscription, c.Location, ""} }
+
+func requestOf(g *fleet.Group) request {
+	return request{g.Cluster, g.Account().Subscription, g.Location(), g.Size()}
+}
+
+func requestFor(i *fleet.Instance) request {
+	if i.Pool != nil {
+		return requestOf(i.Group)
+	}
+	to := requestIn(i.Cluster)
+	if to.subscription = cmp.Or(i.Resource.Subscription, to.subscription); i.AzureMachine != nil {
+		to.size = i.AzureMachine.Spec.VMSize
+	}
+	return to
+}
 
 // adviseOnClass says what follows an error of a class, and what cures it. It reports whether it knows the class.
 func (r *run) adviseOnClass(d *finding.Draft, class string, to request) bool {
 	d.Then(report.DoesNotHeal, "CAPZ repeats the same request, which fails until the cause is removed.")
 	switch class {
 	case finding.ClassQuota:
-		d.Look("See which quota is used up.", remedy.ShowQuota(to.subscription, to.region)).
-			Advise("Raise that quota, ask for fewer machines (surge included), or use another VM family.")
+		r.adviseOnShortage(d, to)
 	case finding.ClassCapacity:
-		d.Then(report.MayHeal, "CAPZ keeps trying, and succeeds if capacity frees up.").
-			Look("See where the size is offered.", remedy.ListSizes(to.subscription, to.region, to.size)).
-			Advise("Use another size or zone. If the error names the subnet, free or add addresses.")
+		r.adviseOnShortage(d.Then(report.MayHeal, "CAPZ keeps trying, and succeeds if capacity frees up."), to)
 	case finding.ClassImage:
 		d.Advise("Name an image that exists in %s, or accept its Marketplace terms. A new image rolls the nodes: preview that with plan-upgrade --with.",
 			cmp.Or(to.region, "the region"))
 	case finding.ClassLogin:
-		d.Look("Check the cluster's identity: its secret, federation, role and allowed namespaces.", remedy.ListIdentities(r.fleet, to.namespace))
+		r.adviseOnSignIn(d, to.cluster)
 	case finding.ClassThrottling:
 		d.Then(report.Heals, "CAPZ backs off and tries again.").
 			Advise("The limit is shared by the whole subscription: look for the caller that uses it up.")

@@ -59,7 +59,7 @@ func checkScaleSet(r *run, pool *fleet.Pool) {
 	case fault.recorded && running != condition:
 		sawCondition(d, pool.Object, running)
 	}
-	sawCondition(d, holder, condition)
+	sawCondition(d.Began(condition.LastTransitionTime), holder, condition)
 	if op := pool.Operation(); fault.operation {
 		d.Saw("operation "+op.ID, "status", op.Azure.Status, op.Azure.EndTime)
 		d.AzureError = finding.Innermost(op.Azure.Error)
@@ -93,7 +93,7 @@ func failedWrite(pool *fleet.Pool) (*state.Object, state.Condition) {
 
 func (r *run) adviseOnScaleSet(d *finding.Draft, pool *fleet.Pool, class string) {
 	switch {
-	case r.adviseOnClass(d, class, requestOf(pool)):
+	case r.adviseOnClass(d, class, requestOf(&pool.Group)):
 	case class == finding.ClassBootstrap:
 		d.Then(report.MayHeal, "CAPZ replaces the Failed instances where it can; new ones fail alike if the fault is in the bootstrap data.").
 			Look("Find the Failed instances, and read their boot logs: Azure reports only that the guest did not finish.", remedy.ListInstances(pool))
@@ -101,8 +101,4 @@ func (r *run) adviseOnScaleSet(d *finding.Draft, pool *fleet.Pool, class string)
 		d.Then(report.MayHeal, "CAPZ tries again whenever the scale set differs from the spec.").
 			Look("Read the scale set's activity log.", remedy.ShowFailures(pool))
 	}
-}
-
-func requestOf(pool *fleet.Pool) request {
-	return request{pool.Namespace, pool.ID.Subscription, pool.Location(), pool.Size()}
 }

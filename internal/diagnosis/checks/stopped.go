@@ -1,7 +1,7 @@
 package checks
 
 import (
-	"time"
+	"cmp"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
@@ -18,18 +18,21 @@ func checkStopped(r *run, i *fleet.Instance) {
 	_, status := i.Status("ProvisioningState/")
 	severity := report.Warning
 	// A power state has no time. The provisioning status dates it only while that is the stop itself.
-	stopBegan := status.Time
-	if !inTransition(i) {
-		stopBegan = time.Time{}
+	stopBegan := i.NotReadySince()
+	if inTransition(i) {
+		stopBegan = cmp.Or(status.Time, stopBegan)
 	}
 	if i.Stopping() && !r.older(stopBegan, grace) || i.State() == fleet.Creating {
 		severity = report.Info
 	}
 	what := i.Power()
+	if i.Stopping() && stopBegan.IsZero() {
+		what += " for an unknown time"
+	}
 	if i.Spot() {
 		what += " (a Spot VM, probably evicted)"
 	}
-	d := r.Add(code.InstanceStopped, severity, "%s, and still counted by CAPZ", what).OnInstance(i)
+	d := r.Add(code.InstanceStopped, severity, "%s, and still counted by CAPZ", what).OnInstance(i).Began(stopBegan)
 	sawInstance(d, i)
 	d.Then(report.DoesNotHeal, "CAPZ does not read power states: it neither starts nor replaces the VM.")
 	if !i.Stopped() {

@@ -24,7 +24,7 @@ func checkUntracked(r *run, i *fleet.Instance) {
 	if since.IsZero() && i.State() == fleet.Creating {
 		severity = report.Info
 	}
-	d := r.Add(code.InstanceUntracked, severity, "in Azure, but with no AzureMachinePoolMachine").OnInstance(i)
+	d := r.Add(code.InstanceUntracked, severity, "in Azure, but with no AzureMachinePoolMachine").OnInstance(i).Began(since)
 	sawInstance(d, i)
 	d.Saw("AzureMachinePoolMachines of "+pool.Name, "spec.providerID", "none matches", time.Time{})
 	if awaitsReconcile(d, pool.Halts...) {

@@ -1,5 +1,7 @@
 package code
 
+import "slices"
+
 // The codes that inspect reports.
 const (
 	ControllerDown          = "controller-down"
@@ -36,17 +38,19 @@ const (
 	ImageUnpinned           = "image-unpinned"
 )
 
-var inspectCodes = []Definition{
+var inspectCodes = slices.Concat(inspectMachineCodes, inspectGroupCodes)
+
+var inspectMachineCodes = []Definition{
 	{ControllerDown, "error",
-		"The CAPZ Deployment has no available replica.",
-		"Nothing is created, scaled or deleted, and the status of every CAPZ object is as old as the outage.",
+		"The Deployment of CAPZ, or of Cluster API's core, kubeadm bootstrap or kubeadm control-plane manager, has no available replica.",
+		"Nothing that it owns is created, scaled or deleted, and the status of its objects is as old as the outage.",
 		"Fix this first: read the Deployment's events and the controller's log."},
 	{ASODown, "warning",
 		"The Azure Service Operator Deployment that CAPZ installs has no available replica.",
 		"CAPZ manages resource groups, networks and AKS through it, so clusters cannot be created, changed or deleted.",
 		"Read the Deployment's events and the logs of its containers, the init container included."},
 	{ReconcilePaused, "info",
-		"The Cluster has spec.paused, the AzureMachinePool has the paused annotation, or the controller's flags exclude the pool.",
+		"The Cluster has spec.paused, a group is paused, or the controller's flags exclude the pool.",
 		"A pause postpones every write, roll and deletion. The annotation on a MachinePool or Cluster does not pause CAPZ. Findings that the pause explains are info.",
 		"Run plan-upgrade for the installed release to see what is waiting, then resume."},
 	{PoolFrozen, "error",
@@ -113,11 +117,11 @@ var inspectCodes = []Definition{
 		"A VM runs and has no Node, by the Nodes themselves or by the controller's NodeHealthy condition.",
 		"Bootstrap failed or the token had expired. Without the bootstrap extension Azure reports such a VM as Succeeded.",
 		"Save the boot log, then delete the Machine."},
-	{MachineOrphaned, "warning",
+	{MachineOrphaned, "warning; info for a scale-in that CAPZ has yet to see",
 		"Azure confirms that a machine's VM is gone, or a pool's Machine has no AzureMachinePoolMachine.",
 		"CAPZ removes such machines when it reconciles the pool, so one that stays points to a pool that does not.",
 		"Delete the Machine, but only where the VM is confirmed gone."},
-	{DeletionStuck, "error; info in a paused cluster, or while a drain is within its timeout",
+	{DeletionStuck, "error; info in a paused cluster, while a drain is within its timeout, or if nothing dates it",
 		"An object has been deleting for longer than --stuck-after. The finding names the blocker.",
 		"A deletion waits in turn for hooks, the drain, volume detachment and Azure.",
 		"Clear the blocker. Dropping a finalizer is suggested only once Azure has confirmed that the VM is gone."},

@@ -31,6 +31,10 @@ type Draft struct {
 	Subject Subject
 	// Halt is set where the finding would end if CAPZ reconciled, and this stops it.
 	Halt capz.Halt
+	// WaitsFor is the instance that holds up a group or a cluster.
+	WaitsFor *fleet.Instance
+	// Controller is the one that a controller-down finding is about.
+	Controller capz.Controller
 	// AwaitsWrite is set where the finding lasts until a write to the scale set has succeeded.
 	AwaitsWrite bool
 }
@@ -140,8 +144,8 @@ const ReadOnly = "none: it only reads"
 // Name gives "Kind/name", as evidence names an object.
 func Name(o *state.Object) string { return o.Kind + "/" + o.Metadata.Name }
 
-// id depends on what the finding is about, and on nothing that changes as it ages.
-func (d *Draft) id() string {
+// Identity depends on what the finding is about, and on nothing that changes as it ages.
+func (d *Draft) Identity() string {
 	about := []string{d.Code, d.Namespace, d.Cluster, d.Pool, d.Instance, d.Variant}
 	if d.Instance == "" && d.Pool == "" {
 		about = append(about, d.Object.Kind, d.Object.Name)
@@ -157,8 +161,8 @@ func (l *List) Finish(now time.Time) []report.Finding {
 	at := map[string]int{}
 	for _, d := range l.Drafts {
 		f := d.Finding
-		if f.ID = d.id(); d.Cause != nil {
-			f.CausedBy = d.Cause.id()
+		if f.ID = d.Identity(); d.Cause != nil {
+			f.CausedBy = d.Cause.Identity()
 		}
 		for i, e := range f.Evidence {
 			if !e.Since.IsZero() {

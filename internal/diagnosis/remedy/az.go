@@ -115,7 +115,9 @@ func StartVM(i *fleet.Instance) Command { return azInstance(i, "start", "start")
 func ReapplyVM(i *fleet.Instance) Command { return azInstance(i, "update-instances", "reapply") }
 
 // DeleteInstance deletes a pool's VM behind CAPZ's back.
-func DeleteInstance(i *fleet.Instance) Command { return azInstance(i, "delete-instances", "delete") }
+func DeleteInstance(i *fleet.Instance) Destructive {
+	return Destructive{azInstance(i, "delete-instances", "delete")}
+}
 
 // azInstance acts on a VM with the verb of "az vmss" or of "az vm", whichever reaches it.
 func azInstance(i *fleet.Instance, scaleSetVerb, vmVerb string) Command {

@@ -14,6 +14,9 @@ var notVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 // Command is a command line that is already quoted.
 type Command string
 
+// Destructive is a command that deletes or reimages. It is a type of its own, so that it can be printed only through the checks' one gate.
+type Destructive struct{ Command }
+
 // New starts a command.
 func New(words ...string) Command { return Command("").With(words...) }
 

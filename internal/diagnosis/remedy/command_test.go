@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheShellGetsEachWordAsItIs(t *testing.T) {
-	values := []string{"plain", "", "two words", "it's", `"$HOME"`, "`id`", "a;b|c&", "*", "~", "new\nline", `back\slash`, "{a,b}"}
+	values := []string{"plain", "", "two words", "it's", `"$HOME"`, "`id`", "a;b|c&", "*", "~", "a::b##c", `back\slash`, "{a,b}"}
 	out, err := exec.Command("sh", "-c", remedy.New("printf", `%s\0`).With(values...).String()).Output()
 	if got := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"); err != nil || !slices.Equal(got, values) {
 		t.Errorf("got %q, %v", got, err)

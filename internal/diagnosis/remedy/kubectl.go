@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -38,12 +37,15 @@ func withKubeconfig(f *fleet.Fleet, command Command) Command {
 	return command.With("--kubeconfig", f.State.Kubeconfig)
 }
 
-// Resource names an object's kind for kubectl. Cluster API's kinds get their
+// Resource names an object's kind for kubectl. Cluster API's and ASO's kinds get their
 // group, since other projects have a Machine and a Cluster too.
 func Resource(o *state.Object) string {
 	kind := strings.ToLower(o.Kind)
 	if strings.HasPrefix(o.APIVersion, "cluster.x-k8s.io/") {
 		return kind + ".cluster.x-k8s.io"
+	}
+	if group := state.GroupOf(o.APIVersion); strings.HasSuffix(group, ".azure.com") {
+		return kind + "." + group
 	}
 	return kind
 }
@@ -79,7 +81,7 @@ func ResumePool(f *fleet.Fleet, pool *fleet.Pool) Command {
 
 // ResumeCluster ends a Cluster's spec.paused.
 func ResumeCluster(f *fleet.Fleet, c *fleet.Cluster) Command {
-	return Patch(f, &c.Object.Object, `{"spec":{"paused":false}}`)
+	return Unpause(f, &c.Object.Object)
 }
 
 // KeepAvailable sets a pool's maxUnavailable to 0, given its maxSurge.
@@ -115,15 +117,6 @@ func DeploymentLog(f *fleet.Fleet, o *state.Object) Command {
 	return Kubectl(f, f.Namespace(o), "logs", "deployment/"+o.Metadata.Name, "--all-containers", "--tail", "200")
 }
 
-// ControllerLog shows what CAPZ last did.
-func ControllerLog(f *fleet.Fleet) Command {
-	namespace, name := "capz-system", "capz-controller-manager"
-	if controllers := f.Install.Controllers; len(controllers) > 0 {
-		namespace, name = cmp.Or(controllers[0].Metadata.Namespace, namespace), controllers[0].Metadata.Name
-	}
-	return Kubectl(f, namespace, "logs", "deployment/"+name, "--tail", "200")
-}
-
 // ListIdentities lists the AzureClusterIdentities of a namespace.
 func ListIdentities(f *fleet.Fleet, namespace string) Command {
 	return Kubectl(f, namespace, "get", "azureclusteridentity")
@@ -152,9 +145,9 @@ func patchStatus(patch Command, fields string) Command {
 }
 
 // Delete deletes an object.
-func Delete(f *fleet.Fleet, o *state.Object) Command { return Verb(f, "delete", o) }
+func Delete(f *fleet.Fleet, o *state.Object) Destructive { return Destructive{Verb(f, "delete", o)} }
 
 // DropFinalizers lets an object's deletion end without its controller.
-func DropFinalizers(f *fleet.Fleet, o *state.Object) Command {
-	return Patch(f, o, `{"metadata":{"finalizers":null}}`)
+func DropFinalizers(f *fleet.Fleet, o *state.Object) Destructive {
+	return Destructive{Patch(f, o, `{"metadata":{"finalizers":null}}`)}
 }

@@ -10,10 +10,19 @@ import (
 // WorkloadKubectl starts a kubectl command against a workload cluster.
 func WorkloadKubectl(f *fleet.Fleet, c *fleet.Cluster, words ...string) Command {
 	command := New("kubectl").With(words...)
-	if context := cmp.Or(f.State.WorkloadContexts[c.Key()], f.State.WorkloadContexts[c.Name]); context != "" {
-		return withKubeconfig(f, command).With("--context", context)
+	if c.WorkloadContext != "" {
+		return withKubeconfig(f, command).With("--context", c.WorkloadContext)
 	}
-	return command.With("--context").WithVariable(cmp.Or(c.Name, "WORKLOAD") + "_CONTEXT")
+	name := cmp.Or(c.Name, "WORKLOAD")
+	if c.NameShared {
+		name = c.Key()
+	}
+	return command.With("--context").WithVariable(name + "_CONTEXT")
+}
+
+// ListNodes lists a workload cluster's Nodes.
+func ListNodes(f *fleet.Fleet, c *fleet.Cluster) Command {
+	return WorkloadKubectl(f, c, "get", "nodes", "-o", "wide")
 }
 
 // DescribeNode shows the conditions and events of an instance's Node.
@@ -47,6 +56,6 @@ func ListAttachments(f *fleet.Fleet, c *fleet.Cluster) Command {
 }
 
 // DeleteNode deletes a Node.
-func DeleteNode(f *fleet.Fleet, c *fleet.Cluster, node *state.Node) Command {
-	return WorkloadKubectl(f, c, "delete", "node", node.Metadata.Name)
+func DeleteNode(f *fleet.Fleet, c *fleet.Cluster, node *state.Node) Destructive {
+	return Destructive{WorkloadKubectl(f, c, "delete", "node", node.Metadata.Name)}
 }

@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+func (a *analyser) inspect() {
+	drafts := a.checkAt(a.fleet.Now)
+	if a.fleet.SavedEarlier() {
+		// The files may be copies. What holds at both times is reported, and the rest is a gap.
+		saved := a.fleet.ProvenNow()
+		if earlier := a.checkAt(saved); !slices.Equal(alarms(earlier), alarms(drafts)) {
+			drafts, a.checkedAt = earlier, saved
+			a.ledger.Gap(report.Gap{What: "the time", Why: fmt.Sprintf(
+				"the files were modified at %s, but their Nodes last reported by %s, and what is stuck depends on which is right; give --now",
+				a.fleet.Now.Format(time.RFC3339), saved.UTC().Format(time.RFC3339))})
+		}
+	}
+	a.findings.Drafts = append(a.findings.Drafts, drafts...)
+}
+
+func (a *analyser) checkAt(now time.Time) []*finding.Draft {
+	then := *a.fleet
+	then.Now = now
+	return checks.Run(&then, a.ledger, checks.Options{Catalogue: a.Catalogue, Installed: a.installed.Release, StuckAfter: a.Inspect.StuckAfter})
+}
+
+func alarms(drafts []*finding.Draft) []string {
+	var raised []string
+	for _, d := range drafts {
+		if d.Severity != report.Info {
+			raised = append(raised, d.Identity()+string(d.Severity))
+		}
+	}
+	slices.Sort(raised)
+	return raised
+}

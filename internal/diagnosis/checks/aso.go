@@ -1,0 +1,96 @@
+package checks
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var asoCheck = check{codes: []string{code.ASONotReady}, cluster: checkClusterResources, group: checkPoolResources}
+
+func checkClusterResources(r *run, c *fleet.Cluster) {
+	nodes := 0
+	for _, g := range c.Groups {
+		nodes += g.RecordedReplicas()
+	}
+	read := map[string]bool{}
+	for _, resource := range c.Resources {
+		read[finding.Name(&resource.Object)] = true
+		if d := r.judgeResource(resource, requestIn(c), nodes); d != nil {
+			d.InCluster(c).On(&resource.Object)
+		}
+	}
+	// These objects have no conditions: only the ASO object has the reason.
+	for _, managed := range c.ASOManaged {
+		for _, listed := range managed.Status.Resources {
+			if name := listed.Resource.Kind + "/" + listed.Resource.Name; !listed.Ready && !read[name] && built(c) {
+				r.ledger.Gap(report.Gap{Namespace: c.Namespace, Cluster: c.Name, What: name, Why: finding.Name(&managed.Object) + " says that it is not ready, and it was not read"})
+			}
+		}
+	}
+}
+
+func checkPoolResources(r *run, g *fleet.Group) {
+	if g.AKS == nil {
+		return
+	}
+	for _, resource := range g.AKS.Resources {
+		if d := r.judgeResource(resource, requestOf(g), g.RecordedReplicas()); d != nil {
+			d.OnGroup(g).On(&resource.Object)
+		}
+	}
+}
+
+// judgeResource raises the finding for an ASO object that is in trouble, or returns nil.
+func (r *run) judgeResource(resource *state.ASOResource, to request, nodes int) *finding.Draft {
+	ready := resource.Status.Conditions.Get("Ready")
+	since, allowed := cmp.Or(ready.LastTransitionTime, resource.Metadata.CreationTimestamp), r.StuckAfter
+	underWay := ready.Severity == "Info" || ready.Reason == "Reconciling"
+	switch {
+	case ready.Status == "True" || resource.Deleting():
+		return nil
+	case underWay && resource.Status.ProvisioningState != fleet.Creating:
+		// AKS takes its time for each node that it upgrades.
+		allowed *= time.Duration(1 + nodes)
+	case ready.Severity == "Warning" && ready.Reason != "WaitingForOwner":
+		allowed = grace
+	}
+	if ready.Severity != "Error" && !r.older(since, allowed) {
+		return nil
+	}
+	d := r.Add(code.ASONotReady, report.Error, "%s %s is not ready (%s)", resource.Kind, resource.Metadata.Name, cmp.Or(ready.Reason, "no status")).Began(since).
+		Saw(finding.Name(&resource.Object), "condition Ready", strings.Join([]string{cmp.Or(ready.Status, "absent"), ready.Severity, ready.Message}, " "), since)
+	// The request and reply follow the message, and only repeat it.
+	message, _, _ := strings.Cut(ready.Message, ": PUT https://")
+	d.Detail, d.AzureError = text.Clip(message, 400), finding.ErrorInText(ready.Message)
+	log := remedy.ManagerLog(r.fleet, capz.ASOController)
+	switch {
+	case ready.Type == "":
+		d.Then(report.MayHeal, "ASO has never reconciled it.").Look("See whether ASO runs, and watches this kind.", log)
+	case underWay:
+		d.Severity = report.Warning
+		d.Then(report.MayHeal, "ASO waits for Azure's operation to end.").Look("See whether ASO still polls it.", log)
+	case ready.Reason == "WaitingForOwner":
+		d.Then(report.DoesNotHeal, "ASO sends nothing to Azure until the owner exists and is ready.").
+			Look("Restore or repair its owner, "+cmp.Or(resource.Spec.Owner.Name, "which the message names")+".", remedy.Describe(r.fleet, &resource.Object))
+	default:
+		if d.AzureError == nil || !r.adviseOnClass(d, d.AzureError.Class, to) {
+			d.Look("Remove the cause that Azure names.", remedy.Describe(r.fleet, &resource.Object))
+		}
+		d.Then(report.MayHeal, "ASO tries again, ever more slowly.")
+		if ready.Severity == "Error" {
+			d.Then(report.DoesNotHeal, "ASO has given up, and tries again only when the object changes or after hours.").
+				Do("If the cause is already gone, make ASO try again.", remedy.RestartASO(r.fleet), "low; ASO reads all its resources anew")
+		}
+	}
+	return d
+}

@@ -1,0 +1,188 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// nameBlocker adds to a finding the one thing that its group waits for. It reports false if none shows.
+func (r *run) nameBlocker(d *finding.Draft, g *fleet.Group) bool {
+	d.Then(report.DoesNotHeal, "Cluster API waits for that, with no timeout.")
+	return r.pauseBlocks(d, g) || r.deletionBlocks(d, g) || r.templateBlocks(d, g) || r.machineSetBlocks(d, g) ||
+		r.newMachineBlocks(d, g) || r.memberBlocks(d, g) || r.unusableBlocks(d, g)
+}
+
+func (r *run) pauseBlocks(d *finding.Draft, g *fleet.Group) bool {
+	paused := g.PausedBy()
+	for _, set := range g.MachineSets {
+		if paused == nil && set.Annotated(state.AnnotationPaused) {
+			paused = &set.Object
+		}
+	}
+	if paused == nil {
+		return false
+	}
+	d.Summary += ": " + finding.Name(paused) + " is paused"
+	d.Halt = capz.ObjectPaused
+	d.Saw(finding.Name(paused), "paused", "true", time.Time{}).Then(report.DoesNotHeal, "Nothing happens until the pause ends.")
+	r.resume(d, g, paused)
+	return true
+}
+
+func (r *run) deletionBlocks(d *finding.Draft, g *fleet.Group) bool {
+	i := firstOf(g, func(i *fleet.Instance) bool { return r.older(i.DeletingSince(), r.StuckAfter) })
+	if i == nil {
+		return false
+	}
+	d.Summary += ": " + i.Object().Metadata.Name + " is still deleting"
+	d.WaitsFor = i
+	r.nameDeletionBlocker(d, i)
+	return true
+}
+
+// templateBlocks finds a reference to a template that does not exist. The conditions give only its kind.
+func (r *run) templateBlocks(d *finding.Draft, g *fleet.Group) bool {
+	ref, condition := r.missingTemplate(g)
+	if ref.Name == "" {
+		return false
+	}
+	d.Summary += ": " + ref.Kind + " " + ref.Name + " does not exist"
+	d.Saw(finding.Name(g.Object), "template", ref.Kind+"/"+ref.Name, time.Time{})
+	sawCondition(d, condition.object, condition.Condition)
+	d.Look("Create that template, or point the group to one that exists.", remedy.ListKind(r.fleet, g.Namespace, ref.Kind))
+	return true
+}
+
+func (r *run) missingTemplate(g *fleet.Group) (state.Ref, conditionOn) {
+	infra, bootstrap := state.Ref{Kind: state.KindAzureMachineTemplate, Name: g.TemplateName}, state.Ref{}
+	if g.Deployment != nil {
+		bootstrap = g.Deployment.Spec.Template.Spec.Bootstrap.ConfigRef
+	}
+	for _, c := range controllerConditions(g) {
+		absent := strings.Contains(c.Message, "not exist") || strings.Contains(c.Message, "not found")
+		switch {
+		case !absent:
+		case g.Template == nil && (strings.Contains(c.Message, infra.Kind) || c.Reason == "InfrastructureTemplateCloningFailed"):
+			return infra, c
+		case bootstrap.Kind != "" && (strings.Contains(c.Message, bootstrap.Kind) || c.Reason == "BootstrapTemplateCloningFailed"):
+			return bootstrap, c
+		}
+	}
+	if g.Template == nil && r.fleet.KindRead(infra.Kind, len(r.fleet.State.Kubernetes.AzureMachineTemplates) > 0) {
+		return infra, conditionOn{}
+	}
+	return state.Ref{}, conditionOn{}
+}
+
+// controllerConditions are the group's own, and those of its MachineSets that want machines.
+func controllerConditions(g *fleet.Group) []conditionOn {
+	conditions := conditionsOn(g.Owner(), g.CoreStatus().AllConditions())
+	for _, set := range g.MachineSets {
+		if *cmp.Or(set.Spec.Replicas, new(1)) > 0 {
+			conditions = append(conditions, conditionsOn(&set.Object, set.Status.AllConditions())...)
+		}
+	}
+	return conditions
+}
+
+// machineSetBlocks finds why a MachineSet makes no machine. The MachineDeployment does not repeat it.
+func (r *run) machineSetBlocks(d *finding.Draft, g *fleet.Group) bool {
+	for _, c := range controllerConditions(g) {
+		refuses := c.Type == "MachinesCreated" && c.Status == "False" || c.Type == "ScalingUp" && strings.Contains(c.Message, "is blocked")
+		if !refuses || c.object.Kind != state.KindMachineSet {
+			continue
+		}
+		quote(d, c)
+		if _, check, found := strings.Cut(c.Message, `("`); found && strings.Contains(c.Message, "preflight") {
+			check, _, _ = strings.Cut(check, `"`)
+			d.Summary += ": the preflight check " + check + " fails"
+		} else {
+			d.Summary += ": MachineSet " + c.object.Metadata.Name + " makes no machine"
+		}
+		d.Look("Remove the cause that the MachineSet names. For a version skew, give the group the control plane's version.", remedy.Describe(r.fleet, c.object))
+		return true
+	}
+	return false
+}
+
+func (r *run) newMachineBlocks(d *finding.Draft, g *fleet.Group) bool {
+	i := firstOf(g, func(i *fleet.Instance) bool { return r.neverReady(i) })
+	if i == nil {
+		return false
+	}
+	d.Summary += ": " + i.Object().Metadata.Name + " has never become ready"
+	d.WaitsFor = i
+	quote(d, deepest(instanceConditions(i)))
+	return true
+}
+
+// memberBlocks finds the control-plane machine that fails its owner's checks, which run before every step.
+func (r *run) memberBlocks(d *finding.Draft, g *fleet.Group) bool {
+	for _, i := range g.Instances {
+		if c := unhealthyComponent(i); c.Type != "" && !i.Leaving() && i.Joined() {
+			d.Summary += ": it waits for " + components[c.Type] + " on " + i.Machine.Metadata.Name + " to be healthy"
+			quote(d, conditionOn{&i.Machine.Object, c})
+			r.lookAtComponents(d, i, c)
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) unusableBlocks(d *finding.Draft, g *fleet.Group) bool {
+	i := firstOf(g, func(i *fleet.Instance) bool { return i.Unusable() && !i.Leaving() })
+	if i == nil {
+		return false
+	}
+	name := i.ID
+	if o := i.Object(); o != nil {
+		name = o.Metadata.Name
+		d.Look("See why it is not.", remedy.Describe(r.fleet, o))
+	} else {
+		d.Look("See why it is not.", remedy.ShowVM(i))
+	}
+	d.Summary += ": " + name + " is not usable"
+	d.WaitsFor = i
+	quote(d, deepest(instanceConditions(i)))
+	return true
+}
+
+// firstOf returns the instance that has been unusable for longest, of those that match.
+func firstOf(g *fleet.Group, match func(*fleet.Instance) bool) *fleet.Instance {
+	matching := slices.DeleteFunc(slices.Clone(g.Instances), func(i *fleet.Instance) bool { return !match(i) })
+	if len(matching) == 0 {
+		return nil
+	}
+	return slices.MinFunc(matching, func(a, b *fleet.Instance) int { return a.UnusableSince().Compare(b.UnusableSince()) })
+}
+
+// askTheLog is for a group that waits with no blocker in sight.
+func (r *run) askTheLog(d *finding.Draft, g *fleet.Group) {
+	quoted := quote(d, deepest(groupConditions(g)))
+	role := capz.CAPZController
+	switch g.Kind {
+	case fleet.Deployment:
+		role = capz.CoreController
+	case fleet.ControlPlane:
+		role = capz.ControlPlaneController
+	}
+	step := "Read why in the controller's log."
+	switch {
+	case quoted || g.Pool == nil:
+	case !g.Pool.Provisioned():
+		step = "CAPZ only logs why it makes no scale set, and may have stopped trying: check that " + cmp.Or(g.Size(), "the size") +
+			" is offered in each of the pool's zones, and that the bootstrap data, the subnet and the identity's Secret exist."
+	default:
+		step = "CAPZ only logs why it does not grow the scale set, such as missing bootstrap data or a failed sign-in."
+	}
+	d.Then(report.MayHeal, "Nothing times out, so it stays so until the cause is gone.").Look(step, remedy.ManagerLog(r.fleet, role))
+}

@@ -1,0 +1,74 @@
+package checks
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var certificatesCheck = check{codes: []string{code.CertificatesExpiring}, group: checkCertificates}
+
+const (
+	day                = 24 * time.Hour
+	certificateWarning = 30 * day
+	certificateError   = 7 * day
+)
+
+func checkCertificates(r *run, g *fleet.Group) {
+	machine, expiry := firstExpiry(g)
+	left := expiry.Sub(r.fleet.Now)
+	if machine == nil || left > certificateWarning || r.renewsInTime(g, left) {
+		return
+	}
+	d := r.Add(code.CertificatesExpiring, report.Warning, "certificates expire in %s", text.Age(left)).OnGroup(g).
+		Saw(finding.Name(&machine.Object), "status.certificatesExpiryDate", expiry.UTC().Format(time.RFC3339), time.Time{}).
+		Then(report.DoesNotHeal, "When they expire, the API server and etcd stop answering. Only a new machine gets new certificates.")
+	d.Detail = "The first are those of " + machine.Metadata.Name + "."
+	if left <= certificateError {
+		d.Severity = report.Error
+	}
+	if left <= 0 {
+		d.Summary = "certificates expired " + r.age(expiry) + " ago"
+		d.Began(expiry).Advise("No rollout can start now. Run kubeadm certs renew all on each member, and restart its static pods.")
+		return
+	}
+	if renewalDays(g) > 0 {
+		d.Look("rolloutBefore is set, and is not renewing them. See what holds the control plane.", remedy.Describe(r.fleet, g.Object))
+		return
+	}
+	d.Do("Have the control plane renew them, now and from now on.", remedy.RenewCertificates(r.fleet, g.Object),
+		"it replaces each control-plane machine whose certificates expire within 31 days, one at a time")
+}
+
+func firstExpiry(g *fleet.Group) (machine *state.Machine, first time.Time) {
+	for _, i := range g.Instances {
+		if g.ControlPlane == nil || i.Machine == nil || i.Leaving() {
+			continue
+		}
+		annotated, _ := time.Parse(time.RFC3339, i.Machine.Metadata.Annotations[state.AnnotationCertificatesExpiry])
+		if expiry := cmp.Or(i.Machine.Status.CertificatesExpiryDate, annotated); !expiry.IsZero() && (machine == nil || expiry.Before(first)) {
+			machine, first = i.Machine, expiry
+		}
+	}
+	return machine, first
+}
+
+func renewalDays(g *fleet.Group) int {
+	return cmp.Or(g.ControlPlane.Spec.Rollout.Before, g.ControlPlane.Spec.RolloutBefore).CertificatesExpiryDays
+}
+
+// renewsInTime trusts rolloutBefore, unless the roll is held, or is overdue with little time left.
+func (r *run) renewsInTime(g *fleet.Group, left time.Duration) bool {
+	due := time.Duration(renewalDays(g)) * day
+	if due == 0 || left <= 0 || g.Paused() || r.rolloutStalled(g) {
+		return false
+	}
+	return left > certificateError || due-left < r.StuckAfter || g.Rolling()
+}

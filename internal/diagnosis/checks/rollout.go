@@ -1,0 +1,49 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+var rolloutCheck = check{codes: []string{code.RolloutStuck}, group: checkRollout}
+
+// rolloutStalled reports whether a MachineDeployment's or control plane's rollout has stood still for too long.
+func (r *run) rolloutStalled(g *fleet.Group) bool {
+	if g.Deployment == nil && g.ControlPlane == nil || !r.older(g.LastMove(), r.StuckAfter) {
+		return false
+	}
+	deleting := slices.ContainsFunc(g.Instances, (*fleet.Instance).Leaving)
+	// OnDelete waits for a person by design.
+	if md := g.Deployment; md != nil && cmp.Or(md.Spec.Rollout.Strategy, md.Spec.Strategy, &state.Strategy{}).Type == "OnDelete" && !deleting {
+		return false
+	}
+	if g.Rolling() {
+		return true
+	}
+	// Older releases record nothing when a new template is missing: they only fail to make its MachineSet.
+	missing, _ := r.missingTemplate(g)
+	return missing.Name != "" && len(g.MachineSets) > 0 && !slices.ContainsFunc(g.MachineSets, func(set *state.MachineSet) bool {
+		spec := set.Spec.Template.Spec
+		return spec.InfrastructureRef.Name == missing.Name || spec.Bootstrap.ConfigRef.Name == missing.Name
+	})
+}
+
+func checkRollout(r *run, g *fleet.Group) {
+	if !r.rolloutStalled(g) {
+		return
+	}
+	since := g.LastMove()
+	d := r.Add(code.RolloutStuck, report.Error, "the rollout is stuck").OnGroup(g).Began(since).
+		Saw(finding.Name(g.Object), "last progress", "over "+text.Age(r.StuckAfter)+" ago", since)
+	if !r.nameBlocker(d, g) {
+		d.Summary += ": no blocker shows in its status"
+		r.askTheLog(d, g)
+	}
+}

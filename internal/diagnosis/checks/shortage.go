@@ -1,0 +1,68 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// shortageOf names what Azure lacks, if that is the finding's error. Groups that lack the same get equal values.
+func shortageOf(d *finding.Draft) *report.Shortage {
+	class := d.ErrorClass()
+	// A full subnet is one cluster's own.
+	if class != finding.ClassCapacity && class != finding.ClassQuota || strings.Contains(d.AzureError.Code, "Subnet") {
+		return nil
+	}
+	g, i := d.Subject.Group, d.Subject.Instance
+	var to request
+	switch {
+	case i != nil:
+		to = requestFor(i)
+	case g != nil:
+		to = requestOf(g)
+	}
+	if to.size == "" {
+		return nil
+	}
+	shortage := &report.Shortage{Class: class, Size: to.size, Region: state.Region(to.region)}
+	if class == finding.ClassCapacity && g != nil {
+		shortage.Zone = failingZone(g)
+	}
+	return shortage
+}
+
+// failingZone is the zone of the group's Failed VMs, or else the group's only zone.
+func failingZone(g *fleet.Group) string {
+	var zones []string
+	for _, i := range g.Instances {
+		if i.AzureState() == fleet.Failed {
+			zones = append(zones, i.VM.Zones...)
+		}
+	}
+	if len(zones) == 0 {
+		zones = g.Zones()
+	}
+	if slices.Sort(zones); len(slices.Compact(zones)) != 1 {
+		return ""
+	}
+	return zones[0]
+}
+
+func (r *run) adviseOnShortage(d *finding.Draft, to request) {
+	if d.ErrorClass() == finding.ClassQuota {
+		d.Look("See which quota is used up.", remedy.ShowQuota(to.subscription, to.region)).
+			Advise("Raise that quota, ask for fewer machines (surge included), or use another VM family.")
+		return
+	}
+	d.Look("See where the size is offered.", remedy.ListSizes(to.subscription, to.region, to.size))
+	if strings.Contains(d.AzureError.Code, "Subnet") {
+		d.Advise("Free or add addresses in the subnet.")
+		return
+	}
+	d.Advise("Use another size or zone. Replacing machines only meets the same shortage.")
+}

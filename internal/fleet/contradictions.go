@@ -1,0 +1,190 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// This file finds sources that were read without error and cannot all be
+// right. The doubtful one is set aside as unread, so no finding rests on it.
+
+const (
+	saveAgain = "save the cluster's objects and then Azure's, one straight after the other"
+	// ownerTag, followed by a cluster's name, marks what CAPZ made for that cluster.
+	ownerTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
+)
+
+// contradiction records a gap that every analysis reports.
+type contradiction struct {
+	cluster *Cluster
+	// pool is nil where the whole cluster is in doubt.
+	pool      *Pool
+	what, why string
+}
+
+func (j *joiner) contradict(c *Cluster, pool *Pool, what, why string) {
+	j.contradictions = append(j.contradictions, contradiction{c, pool, what, why})
+}
+
+// needAgreement reports the contradictions within the scope.
+func (l *Ledger) needAgreement() {
+	f := l.fleet
+	for _, found := range f.contradictions {
+		switch {
+		case !slices.Contains(f.Clusters, found.cluster):
+		case found.pool == nil:
+			l.Gap(report.Gap{What: found.what, Why: found.why, Namespace: found.cluster.Namespace, Cluster: found.cluster.Name})
+		case slices.Contains(found.cluster.Pools, found.pool):
+			l.PoolGap(found.pool, report.GapRead, found.what, found.why)
+		}
+	}
+	l.needClock()
+	l.needOwners()
+}
+
+// doubtListing holds Azure's list of a pool's instances against the machines that are Ready.
+func (j *joiner) doubtListing(pool *Pool) {
+	if pool.Listing != Complete || pool.ScaleSet == nil || pool.Deleting() {
+		return
+	}
+	var listed, unlisted []*Instance
+	for _, i := range pool.Instances {
+		switch {
+		case i.VM != nil:
+			listed = append(listed, i)
+		case i.Gone && !i.Leaving() && i.NodeState() == NodeReady:
+			unlisted = append(unlisted, i)
+		}
+	}
+	if len(unlisted) == 0 {
+		return
+	}
+	what := "instances of scale set " + pool.ID.ScaleSet
+	capacity := *cmp.Or(pool.ScaleSet.SKU.Capacity, new(0))
+	switch {
+	case len(listed) == 0 && capacity > 0:
+		pool.Listing, pool.Contradicted = Unread, true
+		j.contradict(pool.Cluster, pool, what, fmt.Sprintf("Azure lists none, although the capacity is %d and %s Ready",
+			capacity, text.Count(len(unlisted), "Node")+text.ByNumber(len(unlisted), " is", " are")))
+	case !j.Live() && listedBefore(pool, listed, unlisted):
+		pool.Listing, pool.Contradicted = Unread, true
+		j.contradict(pool.Cluster, pool, what, "Azure's files hold instances that CAPZ has since replaced, so they are older than the cluster's; "+saveAgain)
+		pool.Instances = slices.DeleteFunc(pool.Instances, func(i *Instance) bool { return i.AMPM == nil && i.Machine == nil })
+	case len(listed) < capacity:
+		pool.Listing = Unproven
+	default:
+		// Azure has scaled in, and CAPZ has yet to see it.
+		return
+	}
+	for _, i := range pool.Instances {
+		i.Gone = false
+	}
+}
+
+// listedBefore reports whether the list was made before a Ready machine that it lacks. CAPZ makes
+// machines for all that it lists, so an older VM with no machine has been deleted since.
+func listedBefore(pool *Pool, listed, unlisted []*Instance) bool {
+	var newest time.Time
+	for _, i := range unlisted {
+		newest = later(newest, i.Created())
+	}
+	return pool.AMPMsRead && slices.ContainsFunc(listed, func(i *Instance) bool {
+		return i.AMPM == nil && !i.Leaving() && !i.Created().IsZero() && i.Created().Before(newest)
+	})
+}
+
+// foreignNodes reports whether the Nodes that were read for a cluster are those of another.
+func (j *joiner) foreignNodes(c *Cluster, read []*state.Node, matched map[*state.Node]bool) bool {
+	// The VMs of AKS pools are not read, so only their resource group links their Nodes.
+	hasAKS := slices.ContainsFunc(c.Groups, func(g *Group) bool { return g.AKS != nil })
+	if slices.ContainsFunc(read, func(node *state.Node) bool {
+		id, _ := state.ParseResourceID(node.Spec.ProviderID)
+		return matched[node] || hasAKS && strings.EqualFold(id.ResourceGroup, c.ResourceGroup)
+	}) {
+		return false
+	}
+	// A cluster whose machines have never had a Node may rightly have none.
+	joined := false
+	c.EachInstance(func(i *Instance) { joined = joined || len(read) > 0 || i.NodeRef() != "" && !i.Leaving() })
+	if joined {
+		j.contradict(c, nil, "Nodes of cluster "+c.Name, fmt.Sprintf(
+			"its %s match none of the cluster's machines; check that --workload-context names this cluster's context", text.Count(len(read), "Node")))
+	}
+	return joined
+}
+
+// needOwners reports the scale sets in files that are tagged as a cluster's, and that none of its pools names.
+func (l *Ledger) needOwners() {
+	f := l.fleet
+	if f.Live() {
+		return
+	}
+	for _, c := range f.Clusters {
+		switch {
+		case len(c.unclaimed) == 0 || c.Partial:
+		case len(c.Pools) == 0:
+			l.Gap(report.Gap{
+				What: "pools of " + text.Count(len(c.unclaimed), "scale set"), Namespace: c.Namespace, Cluster: c.Name,
+				Why: "Azure's files hold " + text.List(c.unclaimed, 3) + ", and the input has no pool of this cluster; save it with kubectl get cluster-api",
+			})
+		default:
+			for _, name := range c.unclaimed {
+				l.Uncheck("scale sets that no pool names", name)
+			}
+		}
+	}
+}
+
+// noteUnclaimed gives each cluster the names of the scale sets that CAPZ made for it and that no pool has.
+func (j *joiner) noteUnclaimed() {
+	claimed, byName := map[*state.ScaleSet]bool{}, map[string][]*Cluster{}
+	for _, c := range j.clusters {
+		byName[c.Name] = append(byName[c.Name], c)
+		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
+			claimed[pool.ScaleSet] = true
+		}
+	}
+	for _, set := range j.State.Azure.ScaleSets {
+		// AKS copies its cluster's tags to its own scale sets.
+		if claimed[set] || cmp.Or(set.Tags["aks-managed-poolName"], set.Tags["poolName"]) != "" {
+			continue
+		}
+		id, _ := state.ParseResourceID(set.ID)
+		for tag := range set.Tags {
+			if owner, ok := strings.CutPrefix(tag, ownerTag); ok {
+				for _, c := range byName[owner] {
+					if c.mayHold(id) {
+						c.unclaimed = append(c.unclaimed, id.ScaleSet)
+					}
+				}
+			}
+		}
+	}
+}
+
+// mayHold reports whether nothing that was read places the cluster elsewhere in Azure.
+func (c *Cluster) mayHold(id state.ResourceID) bool {
+	return strings.EqualFold(cmp.Or(c.Account.Subscription, id.Subscription), id.Subscription) &&
+		strings.EqualFold(cmp.Or(c.ResourceGroup, id.ResourceGroup), id.ResourceGroup)
+}
+
+// noteContexts gives each cluster the context that the user named for it. A bare name that two clusters share names neither.
+func (j *joiner) noteContexts() {
+	sharing := map[string]int{}
+	for _, c := range j.clusters {
+		sharing[c.Name]++
+	}
+	for _, c := range j.clusters {
+		c.NameShared, c.WorkloadContext = sharing[c.Name] > 1, j.State.WorkloadContexts[c.Key()]
+		if !c.NameShared {
+			c.WorkloadContext = cmp.Or(c.WorkloadContext, j.State.WorkloadContexts[c.Name])
+		}
+	}
+}

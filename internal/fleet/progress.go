@@ -1,0 +1,167 @@
+package fleet
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Nothing in Cluster API times out, or records when a group last made progress. This file works that out.
+
+// Joined reports whether the instance has ever had a Node.
+func (i *Instance) Joined() bool { return i.NodeName() != "" }
+
+// Unusable reports whether it is known that no new pod can land on it.
+func (i *Instance) Unusable() bool {
+	return !i.Usable() && (i.NodeState() != NodeUnread || i.Dead() || i.Leaving() || !i.Joined() && i.Machine != nil && i.Pool == nil)
+}
+
+// Made is when its Machine was made, or else Created.
+func (i *Instance) Made() time.Time {
+	if i.Machine != nil && i.Pool == nil && !i.Machine.Metadata.CreationTimestamp.IsZero() {
+		return i.Machine.Metadata.CreationTimestamp
+	}
+	return i.Created()
+}
+
+// UnusableSince dates Unusable. It is zero where nothing does, as for a stopped VM whose Node still looks Ready.
+func (i *Instance) UnusableSince() time.Time {
+	if _, tainted := i.StartupTaint(); tainted || !i.Joined() {
+		return i.Made()
+	}
+	return earlier(i.NotReadySince(), i.DeletingSince())
+}
+
+// LastJoin is when the group last gained a node that is usable now.
+func (g *Group) LastJoin() time.Time {
+	var last time.Time
+	for _, i := range g.Instances {
+		if !i.Unusable() {
+			if last = later(last, i.Made()); i.Node != nil {
+				last = later(last, i.Node.Metadata.CreationTimestamp)
+			}
+		}
+	}
+	return last
+}
+
+// Shortfall is how many usable nodes the group is known to lack.
+func (g *Group) Shortfall() int {
+	desired, known := g.Desired()
+	_, most, counted := g.UsableRange()
+	if !known || !counted || g.Manifest() {
+		return 0
+	}
+	return max(desired-most, 0)
+}
+
+// ShortSince is when the group fell short, or last gained a node if that is later. It is zero where nothing dates it.
+func (g *Group) ShortSince() time.Time {
+	waiting := g.waitingSince()
+	var lost []time.Time
+	for _, i := range g.Instances {
+		if !i.Unusable() {
+			continue
+		}
+		since := i.UnusableSince()
+		if !i.Joined() {
+			// A replacement is younger than the hole that it is to fill.
+			since = earlier(since, waiting)
+		}
+		if !since.IsZero() {
+			lost = append(lost, since)
+		}
+	}
+	slices.SortFunc(lost, time.Time.Compare)
+	var since time.Time
+	switch spare := len(g.Instances) - g.Replicas(); {
+	case spare < 0 && len(lost) > 0:
+		since = earlier(waiting, lost[0])
+	case spare < 0:
+		since = waiting
+	case spare < len(lost):
+		since = lost[spare]
+	}
+	if since.IsZero() {
+		return since
+	}
+	return later(since, g.LastJoin())
+}
+
+// Conditions returns those of the Cluster API object, and then those of the CAPZ object beneath it.
+func (g *Group) Conditions() state.Conditions {
+	return slices.Concat(g.CoreStatus().AllConditions(), g.InfraConditions())
+}
+
+// InfraConditions returns those of a pool's CAPZ object.
+func (g *Group) InfraConditions() state.Conditions {
+	switch {
+	case g.Pool != nil:
+		return g.Pool.Status().Conditions
+	case g.AKS != nil && g.AKS.Managed != nil:
+		return g.AKS.Managed.Status.Conditions
+	}
+	return nil
+}
+
+// waitingSince is since when the group's conditions have said that it lacks machines.
+func (g *Group) waitingSince() time.Time {
+	var specific, general time.Time
+	conditions := g.Conditions()
+	for _, c := range conditions {
+		switch {
+		case c.Type == "ScalingUp" && c.Status == "True",
+			c.Status == "False" && (c.Type == "Available" || c.Type == "ReplicasReady" || strings.HasSuffix(c.Reason, "ScalingUp")):
+			specific = earlier(specific, c.LastTransitionTime)
+		case c.Status == "False" && (c.Type == "Ready" || c.Type == "InfrastructureReady"):
+			general = earlier(general, c.LastTransitionTime)
+		}
+	}
+	switch {
+	case !specific.IsZero():
+		return specific
+	case general.IsZero() && !slices.ContainsFunc(conditions, func(c state.Condition) bool { return c.Status == "True" }):
+		// No controller has ever said that it was well.
+		return g.Object.Metadata.CreationTimestamp
+	}
+	return general
+}
+
+// LastMove is when a rollout last did anything: it began, or a machine was made, joined or started to go.
+func (g *Group) LastMove() time.Time {
+	last := later(g.RolloutBegan(), g.LastJoin())
+	for _, i := range g.Instances {
+		last = later(last, later(i.Made(), i.DeletingSince()))
+	}
+	// A machine that has finished going leaves only this trace.
+	for _, c := range g.CoreStatus().AllConditions() {
+		if c.Type == "ScalingUp" || c.Type == "ScalingDown" || c.Type == "Resized" || c.Type == "Paused" && c.Status == "False" {
+			last = later(last, c.LastTransitionTime)
+		}
+	}
+	return last
+}
+
+// RolloutBegan is when the group's latest rollout began, or zero.
+func (g *Group) RolloutBegan() time.Time {
+	var began time.Time
+	for _, c := range g.CoreStatus().AllConditions() {
+		if c.Type == "RollingOut" && c.Status == "True" || c.Type == "MachinesSpecUpToDate" && c.Status == "False" {
+			began = later(began, c.LastTransitionTime)
+		}
+	}
+	for _, set := range g.MachineSets {
+		began = later(began, set.Metadata.CreationTimestamp)
+	}
+	return began
+}
+
+// earlier takes a zero time as unknown.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
