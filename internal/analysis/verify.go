@@ -6,7 +6,6 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
-	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -32,20 +31,4 @@ func (a *analyser) verify(options planning.Options) error {
 		pool.Verification = results[pool.Namespace+"/"+pool.Name]
 	}
 	return nil
-}
-
-// Prediction is what a snapshot keeps of a report's plan, or nil if it has none.
-func Prediction(r *report.Report) *state.Prediction {
-	prediction := &state.Prediction{Target: r.Provider.Target}
-	for _, pool := range r.Pools {
-		if plan := pool.Plan; plan != nil {
-			prediction.Pools = append(prediction.Pools, state.PredictedPool{
-				Namespace: pool.Namespace, Name: pool.Name, Verdict: string(plan.Verdict), NodesReplaced: plan.NodesReplaced, Instances: plan.Replaced,
-			})
-		}
-	}
-	if prediction.Target == "" && len(prediction.Pools) == 0 {
-		return nil
-	}
-	return prediction
 }

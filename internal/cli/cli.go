@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -122,6 +123,16 @@ Exit codes: 0 passed, 1 could not run, 2 a finding at or above --fail-on, 3 inco
 func isTerminal(stream io.Writer) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminal describes standard output. COLUMNS sets the width of a pipe too.
+func (a *app) terminal() render.Terminal {
+	t := render.Terminal{Colour: isTerminal(a.Stdout) && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb"}
+	// Either failure leaves the width 0, which is the default.
+	if t.Width, _ = strconv.Atoi(a.Getenv("COLUMNS")); t.Width == 0 && isTerminal(a.Stdout) {
+		t.Width, _, _ = term.GetSize(int(a.Stdout.(*os.File).Fd()))
+	}
+	return t
 }
 
 // complete offers fixed values for a flag.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +39,7 @@ func (o *outputFlags) register(cmd *cobra.Command, failOn string) {
 	flags.StringArrayVar(&o.reports, "report", nil, "also write a report, given as `FORMAT=PATH` (repeatable)")
 	flags.StringVar(&o.failOn, "fail-on", failOn, "exit 2 on a finding at or above this `SEVERITY`: "+strings.Join(failLevels, ", "))
 	flags.StringVar(&o.failScope, "fail-scope", "all", "the `SCOPE` of findings that can fail: all, or plan for those that the upgrade or change causes")
-	flags.StringArrayVar(&o.ignore, "ignore", nil, "waive findings, given as `CODE[=NAMESPACE/POOL]` with globs (repeatable)")
+	flags.StringArrayVar(&o.ignore, "ignore", nil, "waive findings, given as `CODE[=NAMESPACE/[CLUSTER/]GROUP]` with globs (repeatable)")
 	flags.StringArrayVar(&o.waiverFiles, "waivers", nil, "read waivers from a `FILE` (repeatable)")
 	o.registerAllowIncomplete(cmd)
 	complete(cmd, "output", render.Formats()...)
@@ -109,41 +108,60 @@ func (o *outputFlags) parseWaivers() error {
 	return nil
 }
 
-// emit gates the report, and writes it in every format that was asked for.
+// reportPaths lists the files of --report.
+func (o *outputFlags) reportPaths() []string {
+	paths := make([]string, len(o.reports))
+	for i, pair := range o.reports {
+		_, paths[i], _ = strings.Cut(pair, "=")
+	}
+	return paths
+}
+
+// emit gates the report, and writes it in every format that was asked for. The
+// files come first, since a reader of standard output may stop early and end the process.
 func (o *outputFlags) emit(a *app, r *report.Report) error {
 	gate.Apply(r, o.policy)
-	colour := isTerminal(a.Stdout) && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb"
-	if err := render.Write(a.Stdout, r, o.format, colour); err != nil {
-		return err
-	}
-	github := o.format == render.GitHub
-	for _, pair := range o.reports {
-		format, file, _ := strings.Cut(pair, "=")
-		github = github || format == render.GitHub
-		if err := writeReport(file, os.O_TRUNC, r, format); err != nil {
-			return fmt.Errorf("--report: %w", err)
-		}
-	}
-	if summary := a.Getenv("GITHUB_STEP_SUMMARY"); github && summary != "" {
-		if err := writeReport(summary, os.O_APPEND, r, render.Markdown); err != nil {
-			return fmt.Errorf("the job summary: %w", err)
-		}
+	filesErr := o.writeFiles(a, r)
+	if err := render.Write(a.Stdout, r, o.format, a.terminal()); err != nil || filesErr != nil {
+		return cmp.Or(filesErr, err)
 	}
 	// These formats have no last line for a person, so the log gets it.
-	if slices.Contains([]string{render.JSON, render.YAML, render.JUnit}, o.format) && r.Command == "preflight" {
+	if slices.Contains([]string{render.JSON, render.YAML, render.JUnit}, o.format) && r.Command == report.CommandPreflight {
 		fmt.Fprintln(a.Stderr, render.ResultLine(r))
 	}
 	a.exitCode = r.Result.ExitCode
 	return nil
 }
 
-func writeReport(name string, mode int, r *report.Report, format string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
+// writeFiles tries every file, and returns the first failure.
+func (o *outputFlags) writeFiles(a *app, r *report.Report) (first error) {
+	write := func(what, format string, save func([]byte) error) {
+		var content bytes.Buffer
+		err := render.Write(&content, r, format, render.Terminal{})
+		if err == nil {
+			err = save(content.Bytes())
+		}
+		if err != nil && first == nil {
+			first = fmt.Errorf("%s: %w", what, err)
+		}
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	github := o.format == render.GitHub
+	for _, pair := range o.reports {
+		format, path, _ := strings.Cut(pair, "=")
+		github = github || format == render.GitHub
+		write("--report", format, func(content []byte) error { return a.writeFile(path, content) })
+	}
+	if summary := a.Getenv("GITHUB_STEP_SUMMARY"); github && summary != "" {
+		write("the job summary", render.Markdown, func(content []byte) error { return appendTo(summary, content) })
+	}
+	return first
+}
+
+func appendTo(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
 	}
-	return errors.Join(render.Write(file, r, format, false), file.Close())
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
 }

@@ -74,7 +74,7 @@ func (p *planFlags) query(ctx context.Context, cmd *cobra.Command, s *sourceFlag
 		return nil, err
 	}
 	if len(p.with) > 0 {
-		if options.With, err = s.load(ctx, "--with", p.with...); err != nil {
+		if options.With, err = s.load(ctx, "--with", snapshot.Options{Manifests: true, AllowUnrelated: options.OnlyChanged}, p.with...); err != nil {
 			return nil, err
 		}
 	}

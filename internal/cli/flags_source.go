@@ -28,6 +28,7 @@ type sourceFlags struct {
 	requireAzure bool
 
 	allNamespaces    bool
+	clusterNames     []string
 	workloadContexts []string
 	now, maxSize     string
 	timeout          time.Duration
@@ -42,10 +43,10 @@ func (s *sourceFlags) register(a *app, cmd *cobra.Command) {
 	flags.StringVar(&s.source.Kube.Kubeconfig, "kubeconfig", "", "the management cluster's kubeconfig `FILE`")
 	flags.StringVar(&s.source.Kube.Context, "context", "", "the management cluster's `CONTEXT`")
 	flags.StringVar(&s.source.Kube.Context, "kubeconfig-context", "", "clusterctl's name for --context `CONTEXT`")
-	flags.StringVarP(&s.scope.Namespace, "namespace", "n", "", "only this `NAMESPACE` (default: all)")
+	flags.VarP((*onceFlag)(&s.scope.Namespace), "namespace", "n", "only this `NAMESPACE` (default: all)")
 	flags.BoolVarP(&s.allNamespaces, "all-namespaces", "A", false, "every namespace, which is the default")
-	flags.StringVar(&s.scope.Cluster, "cluster-name", "", "only the clusters with this `NAME`")
-	flags.StringVarP(&s.scope.Selector, "selector", "l", "", "only the Clusters that match this label `SELECTOR`")
+	flags.StringSliceVar(&s.clusterNames, "cluster-name", nil, "only the clusters with this `NAME` (repeatable)")
+	flags.VarP((*onceFlag)(&s.scope.Selector), "selector", "l", "only the Clusters that match this label `SELECTOR`")
 	flags.StringArrayVar(&s.workloadContexts, "workload-context", nil, "also read a cluster's Nodes, given as `CLUSTER=CONTEXT` (repeatable)")
 	flags.BoolVar(&s.source.ReadNodes, "read-nodes", false, "also read Nodes, through each <cluster>-kubeconfig Secret")
 	flags.BoolVar(&s.source.NoAzure, "no-azure", false, "judge by Kubernetes alone")
@@ -64,6 +65,20 @@ func (s *sourceFlags) register(a *app, cmd *cobra.Command) {
 	complete(cmd, "assume-release", a.versions()...)
 }
 
+// onceFlag refuses a second value, which would take the first out of the scope in silence.
+type onceFlag string
+
+func (f *onceFlag) String() string { return string(*f) }
+func (f *onceFlag) Type() string   { return "string" }
+
+func (f *onceFlag) Set(value string) error {
+	if *f != "" && string(*f) != value {
+		return fmt.Errorf("it is %q already, and takes one value", *f)
+	}
+	*f = onceFlag(value)
+	return nil
+}
+
 // parse checks the flags, and fills in the rest of the source.
 func (s *sourceFlags) parse(a *app) error {
 	source := &s.source
@@ -77,6 +92,7 @@ func (s *sourceFlags) parse(a *app) error {
 	case s.timeout < 0:
 		return errors.New("--timeout must not be negative")
 	}
+	s.scope.Cluster = strings.Join(s.clusterNames, ",")
 	if s.allNamespaces {
 		s.scope.Namespace = ""
 	}
@@ -113,10 +129,9 @@ func (s *sourceFlags) withTimeout(ctx context.Context) (context.Context, context
 }
 
 // load reads the files that a flag names, under the same limits as -f.
-func (s *sourceFlags) load(ctx context.Context, flag string, paths ...string) (*snapshot.Snapshot, error) {
-	loaded, err := snapshot.Load(ctx, paths, snapshot.Options{
-		Stdin: s.source.Files.Stdin, MaxInputSize: s.source.Files.MaxSize, Manifests: flag == "--with",
-	})
+func (s *sourceFlags) load(ctx context.Context, flag string, options snapshot.Options, paths ...string) (*snapshot.Snapshot, error) {
+	options.Stdin, options.MaxInputSize = s.source.Files.Stdin, s.source.Files.MaxSize
+	loaded, err := snapshot.Load(ctx, paths, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
@@ -131,6 +146,8 @@ func (s *sourceFlags) inspectQuery(name string, stuckAfter time.Duration) (*snap
 	}.Query()
 }
 
+func requestOf(query *snapshot.Query) analysis.Request { return (*analysis.Sealed)(query).Open() }
+
 // answer reads what a query needs, and runs it. A log or a progress line goes to standard error.
 func (s *sourceFlags) answer(ctx context.Context, a *app, command string, query *snapshot.Query) (*state.State, *report.Report, error) {
 	from := s.source
@@ -144,7 +161,7 @@ func (s *sourceFlags) answer(ctx context.Context, a *app, command string, query 
 		}
 		defer fmt.Fprint(a.Stderr, clearLine)
 	}
-	request := (*analysis.Sealed)(query).Open()
+	request := requestOf(query)
 	request.Command = command
 	st, err := source.Read(ctx, from, request)
 	if err != nil {

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +20,7 @@ func (a *app) planUpgrade() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan-upgrade",
 		Short: "Predict which nodes an upgrade or a change replaces, and how to stop it",
-		Long: `plan-upgrade replays CAPZ's own rules on each pool, for a provider release (--to),
+		Long: `plan-upgrade replays the controllers' own rules on each group, for a provider release (--to),
 a Kubernetes version, proposed manifests (--with), or any mix of them.`,
 		Example: `  capz-doctor plan-upgrade --to v1.18.0
   capz-doctor plan-upgrade --to v1.18.0 --write-pins pins/ --report markdown=runbook.md
@@ -37,7 +39,7 @@ a Kubernetes version, proposed manifests (--with), or any mix of them.`,
 		if pinFolder == "" {
 			return nil
 		}
-		written, err := writePins(pinFolder, r)
+		written, err := a.writePins(pinFolder, r, a.inputFiles(cmd))
 		if err != nil {
 			return fmt.Errorf("--write-pins: %w", err)
 		}
@@ -47,23 +49,27 @@ a Kubernetes version, proposed manifests (--with), or any mix of them.`,
 	return command.attach(a, cmd, "never")
 }
 
-func writePins(folder string, r *report.Report) (int, error) {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return 0, err
-	}
-	written := 0
+// writePins writes no pin unless all may be written.
+func (a *app) writePins(folder string, r *report.Report, inputs inputFiles) (int, error) {
+	pins := map[string][]byte{}
 	for _, pool := range r.Pools {
 		if pool.Plan == nil || pool.Plan.Pin == nil {
 			continue
 		}
 		name, content, err := render.PinFile(pool)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, name), content, 0o644)
-		}
 		if err != nil {
-			return written, err
+			return 0, err
 		}
-		written++
+		pins[filepath.Join(folder, name)] = content
 	}
-	return written, nil
+	paths := slices.Sorted(maps.Keys(pins))
+	if err := inputs.check(paths...); err != nil {
+		return 0, err
+	}
+	for _, path := range paths {
+		if err := a.writeFile(path, pins[path]); err != nil {
+			return 0, err
+		}
+	}
+	return len(paths), os.MkdirAll(folder, 0o755)
 }

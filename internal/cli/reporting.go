@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +38,17 @@ func (c *reporting) run(a *app, cmd *cobra.Command) error {
 	if err := c.outputFlags.parse(cmp.Or(c.source.Now, c.source.Clock)); err != nil {
 		return err
 	}
+	if err := a.inputFiles(cmd).check(c.reportPaths()...); err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
 	ctx, cancel := c.withTimeout(cmd.Context())
 	defer cancel()
 	query, err := c.query(ctx)
 	if err != nil {
 		return err
+	}
+	if request := requestOf(query); c.policy.PlannedOnly && request.Plan == nil && request.Before == nil {
+		return errors.New("--fail-scope plan can never fail with nothing to plan; give --to, --kubernetes-version or --with, or leave it out")
 	}
 	_, r, err := c.answer(ctx, a, cmd.Name(), query)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ func (a *app) snapshot() *cobra.Command {
 		Use:   "snapshot --output-file FILE",
 		Short: "Save what was read, to replay with -f or to verify against",
 		Long: `snapshot saves an allow-list of fields, with the gaps and look-ups, and no secret.
-With --to it also saves the prediction; without, it predicts that nothing rolls.`,
+With --to or --with it also saves the prediction; without, it predicts that nothing rolls.`,
 		Example: "  capz-doctor snapshot --output-file before.json.gz --to v1.18.0",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(a, cmd) },
@@ -46,6 +47,9 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err := cmp.Or(o.parse(a), o.output.parse(a.Now())); err != nil {
 		return err
 	}
+	if err := a.inputFiles(cmd).check(o.file); err != nil {
+		return fmt.Errorf("--output-file: %w", err)
+	}
 	ctx, cancel := o.withTimeout(cmd.Context())
 	defer cancel()
 	// An inspection's look-ups are saved too, so that the snapshot serves every command.
@@ -58,8 +62,10 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	st := new(*observed)
-	st.Scope, st.Prediction = st.Scope.Within(o.scope), analysis.Prediction(r)
+	st, err := analysis.Snapshot(observed, requestOf(query), r)
+	if err != nil {
+		return err
+	}
 	if o.file == "-" {
 		err = stored.Encode(a.Stdout, st)
 	} else {
@@ -68,13 +74,13 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	a.tell("saved %s (%s) to %s, predicting %s", text.Count(len(r.Pools), "pool"), strings.Join(r.Input.Read, ", "), o.file,
+	a.tell("saved %s (%s) to %s, predicting %s", text.Count(len(r.Groups()), "group"), strings.Join(r.Input.Read, ", "), o.file,
 		cmp.Or(r.Provider.Target, "that nothing rolls"))
 	for _, note := range r.Notes {
 		a.tell("note: %s", note)
 	}
 	for _, gap := range r.Gaps {
-		a.tell("gap: %s: %s", strings.TrimSpace(gap.Pool+" "+gap.What), gap.Why)
+		a.tell("gap: %s: %s", strings.TrimSpace(gap.Pool+gap.Group+" "+gap.What), gap.Why)
 	}
 	gate.Apply(r, o.output.policy)
 	a.exitCode = r.Result.ExitCode

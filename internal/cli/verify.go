@@ -15,7 +15,7 @@ func (a *app) verify() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify --before SNAPSHOT",
 		Short: "Compare the nodes that were replaced with a snapshot's prediction",
-		Long: `verify lists, for each pool, the nodes that were predicted and the nodes that were replaced.
+		Long: `verify lists, for each group, the nodes that were predicted and the nodes that were replaced.
 It tells a roll from a scale-in or an eviction, and says when a roll is still under way.
 It keeps to the snapshot's scope unless given another.`,
 		Example: "  capz-doctor verify --before before.json.gz",
@@ -28,7 +28,7 @@ It keeps to the snapshot's scope unless given another.`,
 		if before == "" {
 			return nil, errors.New("--before is required; make one ahead of the change with capz-doctor snapshot --output-file FILE")
 		}
-		earlier, err := command.load(ctx, "--before", before)
+		earlier, err := command.load(ctx, "--before", snapshot.Options{}, before)
 		if err != nil {
 			return nil, err
 		}

@@ -20,11 +20,18 @@ func (f *Fleet) Select(scope state.Scope) (map[string]bool, error) {
 			return nil, err
 		}
 	}
+	return keysOf(clusters), nil
+}
+
+// Keys returns the keys of the fleet's clusters.
+func (f *Fleet) Keys() map[string]bool { return keysOf(f.Clusters) }
+
+func keysOf(clusters []*Cluster) map[string]bool {
 	keys := make(map[string]bool, len(clusters))
 	for _, c := range clusters {
 		keys[c.Key()] = true
 	}
-	return keys, nil
+	return keys
 }
 
 // Only returns the fleet with no clusters but those whose keys are given.

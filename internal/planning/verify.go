@@ -22,7 +22,7 @@ import (
 func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) map[string]*report.Verification {
 	p := newPlanner(now, ledger, list, options)
 	earlier := newPlanner(before, ledger, list, options)
-	predicted := map[string]state.PredictedPool{}
+	predicted := map[string]state.PredictedGroup{}
 	if prediction := before.State.Prediction; prediction != nil {
 		for _, pool := range prediction.Pools {
 			predicted[pool.Namespace+"/"+pool.Name] = pool
@@ -36,7 +36,7 @@ func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, 
 	for _, was := range before.Pools {
 		prediction, planned := predicted[was.Key()]
 		if !planned {
-			prediction = state.PredictedPool{Verdict: string(report.Unchanged), NodesReplaced: new(0)}
+			prediction = state.PredictedGroup{Verdict: string(report.Unchanged), NodesReplaced: new(0)}
 		}
 		v := &report.Verification{Verdict: report.Verdict(prediction.Verdict), NodesPredicted: prediction.NodesReplaced, Predicted: prediction.Instances}
 		results[was.Key()] = v

@@ -1,16 +1,33 @@
 package state
 
+import "github.com/capz-doctor/capz-doctor/pkg/report"
+
 // Prediction is the plan as it stood when a snapshot was taken.
 type Prediction struct {
-	Target string          `json:"target,omitempty"`
-	Pools  []PredictedPool `json:"pools,omitempty"`
+	// Target is the CAPZ release. Core is Cluster API's, if that was to change.
+	Target string           `json:"target,omitempty"`
+	Core   string           `json:"core,omitempty"`
+	Pools  []PredictedGroup `json:"pools,omitempty"`
+	// Groups holds those that are no scale set pool. Format 1 has none.
+	Groups []PredictedGroup `json:"groups,omitempty"`
 }
 
-// PredictedPool is one pool's part of a Prediction.
-type PredictedPool struct {
+// PredictedGroup is one group's part of a Prediction.
+type PredictedGroup struct {
+	// Kind is empty for a pool.
+	Kind          string   `json:"kind,omitempty"`
 	Namespace     string   `json:"namespace"`
 	Name          string   `json:"name"`
 	Verdict       string   `json:"verdict"`
 	NodesReplaced *int     `json:"nodesReplaced,omitempty"`
+	NodesRemoved  int      `json:"nodesRemoved,omitempty"`
 	Instances     []string `json:"instances,omitempty"`
+	// Model is set for a pool, from format 2 on.
+	Model *PredictedModel `json:"model,omitempty"`
+}
+
+// PredictedModel is what was to become of a scale set's model.
+type PredictedModel struct {
+	Changes []string      `json:"changes,omitempty"`
+	Image   *report.Image `json:"image,omitempty"`
 }

@@ -65,6 +65,8 @@ type State struct {
 	Prediction *Prediction `json:"prediction,omitempty"`
 	// FromSnapshot is true when the State was opened from a stored snapshot.
 	FromSnapshot bool `json:"-"`
+	// SavedAt is that snapshot's own ObservedAt, which --now does not override.
+	SavedAt time.Time `json:"-"`
 }
 
 // Scope narrows a run to some clusters.

@@ -81,6 +81,19 @@ type Plan struct {
 	PinCommand string `json:"pinCommand,omitempty"`
 }
 
+// NodesGoing counts today's nodes that are replaced or removed.
+func (p *Plan) NodesGoing() int {
+	going := p.NodesRemoved
+	if p.Verdict == Roll && p.NodesReplaced != nil {
+		going += *p.NodesReplaced
+	}
+	if p.Nodes != nil && *p.Nodes > p.NodesRemoved {
+		// An outdated node may be among those that are removed.
+		return min(going, *p.Nodes)
+	}
+	return going
+}
+
 // Hop is one step of an upgrade path.
 type Hop struct {
 	Version string `json:"version"`
@@ -124,6 +137,8 @@ type Verification struct {
 	Verdict        Verdict `json:"verdict,omitempty"`
 	NodesPredicted *int    `json:"nodesPredicted,omitempty"`
 	NodesReplaced  *int    `json:"nodesReplaced,omitempty"`
+	// NodesDue counts the nodes that are still to be replaced, where that is known.
+	NodesDue *int `json:"nodesDue,omitempty"`
 	// Waiting is true while a predicted roll or removal is under way or yet to start.
 	Waiting bool `json:"waiting,omitempty"`
 	// ModelChanges names the parts of a pool's model that changed against the prediction.

@@ -52,7 +52,7 @@ func TestTableOfFindings(t *testing.T) {
 				r := testfleet.Analyse(t, w.State, analysis.Request{Command: "inspect", Inspect: &analysis.Inspect{Name: c.focus}})
 				r.Result = &report.Result{}
 				var out strings.Builder
-				if err := render.Write(&out, r, render.Table, false); err != nil {
+				if err := render.Write(&out, r, render.Table, render.Terminal{}); err != nil {
 					t.Fatal(err)
 				}
 				text := out.String()

@@ -62,6 +62,8 @@ func TestWaiversSelectByGlob(t *testing.T) {
 		"upgrade-rolls-nodes=*/batch-?":       "34",
 		"upgrade-rolls-nodes=*/batch":         "1234",
 		"*=default/*":                         "24",
+		"*=[!t]*/*":                           "24",
+		"*=*/web/batch-1":                     "134",
 		"*=[t]eam/*":                          "134",
 		"*":                                   "",
 	} {
@@ -119,8 +121,8 @@ func TestOnlyTheUnusedWaiverIsReported(t *testing.T) {
 func TestWrongIgnore(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "needs a code", "os-change": `did you mean "os-changes"`, "zzz-*": "explain lists them", "gap": "cannot be waived",
-		"os-changes=pool": "NAMESPACE/POOL", "os-changes=": "NAMESPACE/POOL", "os-changes=/p": "NAMESPACE/POOL",
-		"os-changes=a/b/c": "NAMESPACE/POOL", "os-changes=a/b[": "not a valid glob",
+		"os-changes=pool": "NAMESPACE/GROUP", "os-changes=": "NAMESPACE/GROUP", "os-changes=/p": "NAMESPACE/GROUP",
+		"os-changes=a/b/c/d": "NAMESPACE/GROUP", "os-changes=a/b[": "not a valid glob",
 	} {
 		if _, err := ParseIgnore(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--ignore %q: got %v, want %s", text, err, want)

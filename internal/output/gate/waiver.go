@@ -16,23 +16,32 @@ import (
 
 // Waiver keeps matching findings from failing a run. Its code and selectors are globs; an empty selector matches all.
 type Waiver struct {
-	Code, Namespace, Cluster, Pool string
-	Reason                         string
+	Code, Namespace, Cluster string
+	// Pool matches only a scale set pool, and Group a group of any kind.
+	Pool, Group string
+	Reason      string
+	// To, if set, is the only target release for which it holds.
+	To string
+	// MaxNodes, if set, is the most nodes that may go in all the groups that it matches.
+	MaxNodes *int
 	// Expires is the last day on which it holds; zero means never.
 	Expires time.Time
 	// Source is empty for a flag.
 	Source report.Source
 }
 
-// ParseIgnore reads CODE[=NAMESPACE/POOL].
+// ParseIgnore reads CODE, CODE=NAMESPACE/NAME or CODE=NAMESPACE/CLUSTER/NAME.
 func ParseIgnore(text string) (Waiver, error) {
 	code, where, scoped := strings.Cut(text, "=")
 	w := Waiver{Code: code, Reason: "--ignore " + text}
-	if scoped {
-		var both bool
-		if w.Namespace, w.Pool, both = strings.Cut(where, "/"); !both || w.Namespace == "" || w.Pool == "" || strings.Contains(w.Pool, "/") {
-			return w, fmt.Errorf("--ignore %s: write it as CODE or CODE=NAMESPACE/POOL, with * for any", text)
-		}
+	switch parts := strings.Split(where, "/"); {
+	case !scoped:
+	case len(parts) < 2 || len(parts) > 3 || slices.ContainsFunc(parts, isBlank):
+		return w, fmt.Errorf("--ignore %s: write it as CODE, CODE=NAMESPACE/GROUP or CODE=NAMESPACE/CLUSTER/GROUP, with * for any", text)
+	case len(parts) == 2:
+		w.Namespace, w.Group = parts[0], parts[1]
+	default:
+		w.Namespace, w.Cluster, w.Group = parts[0], parts[1], parts[2]
 	}
 	if err := w.validate(); err != nil {
 		return w, fmt.Errorf("--ignore: %w", err)
@@ -40,10 +49,13 @@ func ParseIgnore(text string) (Waiver, error) {
 	return w, nil
 }
 
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
 func (w Waiver) validate() error {
-	for _, pattern := range []string{w.Code, w.Namespace, w.Cluster, w.Pool} {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("%q is not a valid glob", pattern)
+	for _, pattern := range []string{w.Code, w.Namespace, w.Cluster, w.Pool, w.Group} {
+		// A shell reads more than path.Match does, which would take these for plain characters.
+		if _, err := path.Match(pattern, ""); err != nil || strings.ContainsAny(pattern, "{}$") || strings.Contains(pattern, "[:") {
+			return fmt.Errorf("%q is not a valid glob; use *, ?, [a-z] and [!a-z]", pattern)
 		}
 	}
 	switch {
@@ -51,48 +63,40 @@ func (w Waiver) validate() error {
 		return errors.New("a waiver needs a code; capz-doctor explain lists them")
 	case w.Code == "gap" || w.Code == "gaps" || w.Code == "unknown":
 		return errors.New("a gap cannot be waived; close it, or pass --allow-incomplete")
+	case w.Pool != "" && w.Group != "":
+		return errors.New("a waiver takes a pool or a group, not both")
 	case !slices.ContainsFunc(code.All(), func(code string) bool { return matches(w.Code, code) }):
 		return finding.UnknownCode(w.Code)
 	}
 	return nil
 }
 
+// matches reads a glob as a shell does.
 func matches(pattern, value string) bool {
-	matched, _ := path.Match(pattern, value) // validate has refused bad patterns
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), value) // validate has refused bad patterns
 	return pattern == "" || matched
 }
 
+func isLiteral(pattern string) bool { return pattern != "" && !strings.ContainsAny(pattern, "*?[") }
+
+func (w Waiver) inCluster(namespace, cluster string) bool {
+	return matches(w.Namespace, namespace) && matches(w.Cluster, cluster)
+}
+
 func (w Waiver) covers(f report.Finding) bool {
-	return matches(w.Code, f.Code) && matches(w.Namespace, f.Namespace) && matches(w.Cluster, f.Cluster) && matches(w.Pool, f.Pool)
+	// A machine that is in no pool belongs to another kind of group, even where that was not read.
+	ofOtherKind := f.Pool == "" && (f.Group != "" || f.Instance != "")
+	return matches(w.Code, f.Code) && w.inCluster(f.Namespace, f.Cluster) && matches(w.Group, cmp.Or(f.Pool, f.Group)) &&
+		matches(w.Pool, f.Pool) && (w.Pool == "" || !ofOtherKind)
+}
+
+func (w Waiver) selects(g report.Group) bool {
+	return w.inCluster(g.Namespace, g.Cluster) && matches(w.Group, g.Name) && (w.Pool == "" || g.Pool != nil && matches(w.Pool, g.Name))
 }
 
 func (w Waiver) String() string {
-	if w.Namespace+w.Cluster+w.Pool == "" {
+	if w.Namespace+w.Cluster+w.Pool+w.Group == "" {
 		return w.Code
 	}
-	return w.Code + " on " + cmp.Or(w.Namespace, "*") + "/" + cmp.Or(w.Cluster, "*") + "/" + cmp.Or(w.Pool, "*")
-}
-
-// waive marks the findings that a waiver covers, and adds a finding for each waiver that does nothing.
-func waive(r *report.Report, waivers []Waiver, today time.Time) {
-	remarks := &finding.List{Analysis: report.AnalysisWaivers}
-	for _, w := range waivers {
-		var remark *finding.Draft
-		switch {
-		case !w.Expires.IsZero() && !today.Before(w.Expires.AddDate(0, 0, 1)):
-			remark = remarks.Add(code.WaiverExpired, report.Warning, "the waiver for %s expired on %s, and no longer waives", w, w.Expires.Format(time.DateOnly))
-		case !slices.ContainsFunc(r.Findings, w.covers):
-			remark = remarks.Add(code.WaiverUnused, report.Info, "the waiver for %s is unused: it matches no finding", w)
-		}
-		if remark != nil {
-			remark.Variant, remark.Detail, remark.Source = w.String(), "Its reason: "+w.Reason, w.Source
-			continue
-		}
-		for i, f := range r.Findings {
-			if w.covers(f) && !f.Waived {
-				r.Findings[i].Waived, r.Findings[i].WaiverReason = true, w.Reason
-			}
-		}
-	}
-	r.Findings = append(r.Findings, remarks.Finish(today)...)
+	return w.Code + " on " + cmp.Or(w.Namespace, "*") + "/" + cmp.Or(w.Cluster, "*") + "/" + cmp.Or(w.Pool, w.Group, "*")
 }

@@ -72,14 +72,29 @@ func (f waiverFile) read(root *yaml.Node) ([]Waiver, error) {
 	return waivers, nil
 }
 
+var waiverKeys = []string{"code", "namespace", "cluster", "pool", "group", "to", "maxNodes", "reason", "expires"}
+
 func (f waiverFile) readEntry(node *yaml.Node) (Waiver, error) {
-	var entry struct{ Code, Namespace, Cluster, Pool, Reason, Expires string }
-	if err := f.decode(node, &entry, "code", "namespace", "cluster", "pool", "reason", "expires"); err != nil {
+	var entry struct {
+		Code, Namespace, Cluster, Pool, Group, To, Reason, Expires string
+		MaxNodes                                                   *uint16 `yaml:"maxNodes"`
+	}
+	var values map[string]string
+	if err := cmp.Or(f.decode(node, &entry, waiverKeys...), f.decode(node, &values, waiverKeys...)); err != nil {
 		return Waiver{}, err
 	}
+	for _, key := range waiverKeys {
+		// An unset variable leaves a key blank, and that must not widen the waiver.
+		if value, given := values[key]; given && isBlank(value) && key != "code" && key != "reason" {
+			return Waiver{}, f.errorAt(node, "%s is blank; give it a value, or leave the key out", key)
+		}
+	}
 	w := Waiver{
-		Code: entry.Code, Namespace: entry.Namespace, Cluster: entry.Cluster, Pool: entry.Pool,
-		Reason: strings.TrimSpace(entry.Reason), Source: report.Source{File: string(f), Line: node.Line},
+		Code: entry.Code, Namespace: entry.Namespace, Cluster: entry.Cluster, Pool: entry.Pool, Group: entry.Group, To: entry.To,
+		Reason: text.Redact(strings.TrimSpace(entry.Reason)), Source: report.Source{File: string(f), Line: node.Line},
+	}
+	if entry.MaxNodes != nil {
+		w.MaxNodes = new(int(*entry.MaxNodes))
 	}
 	if err := w.validate(); err != nil {
 		return w, f.errorAt(node, "%v", err)

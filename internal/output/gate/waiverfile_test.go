@@ -62,6 +62,12 @@ func TestWrongWaiverFile(t *testing.T) {
 		head + "- {code: os-changes, reason: r, pool: a, pool: b}":     "each of its keys once",
 		head + "- {code: os-changes, reason: r, pool: [a]}":            "w.yaml:4: ",
 		head + "- {code: os-changes, reason: r, pool: 'a['}":           "not a valid glob",
+		head + "- {code: os-changes, reason: r, pool: }":               "w.yaml:4: pool is blank",
+		head + "- {code: os-changes, reason: r, namespace: ' '}":       "namespace is blank",
+		head + "- {code: os-changes, reason: r, maxNodes: ~}":          "maxNodes is blank",
+		head + "- {code: os-changes, reason: r, maxNodes: -1}":         "w.yaml:4: ",
+		head + "- {code: os-changes, reason: r, pool: '${POOL}'}":      "not a valid glob",
+		head + "- {code: os-changes, reason: r, pool: a, group: b}":    "not both",
 		head + "- {code: gap, reason: r}":                              "a gap cannot be waived",
 	} {
 		if _, err := ReadWaivers("w.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -28,11 +28,17 @@ const (
 // Formats lists every format.
 func Formats() []string { return []string{Table, Wide, JSON, YAML, Markdown, JUnit, GitHub} }
 
-// Write renders a report whose Result is set. Colour applies to the tables only.
-func Write(w io.Writer, r *report.Report, format string, colour bool) error {
+// Terminal is what the tables may use. The zero value suits a file or a log.
+type Terminal struct {
+	Colour bool
+	Width  int
+}
+
+// Write renders a report whose Result is set.
+func Write(w io.Writer, r *report.Report, format string, terminal Terminal) error {
 	switch format {
 	case Table, Wide:
-		return writeTable(w, r, format == Wide, colour)
+		return writeTable(w, r, format == Wide, terminal.Colour)
 	case JSON, YAML:
 		return Data(w, r, format)
 	case Markdown:

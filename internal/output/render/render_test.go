@@ -54,7 +54,7 @@ func verification(t *testing.T) *report.Report {
 func rendered(t *testing.T, r *report.Report, format string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := Write(&out, r, format, false); err != nil {
+	if err := Write(&out, r, format, Terminal{}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -87,7 +87,7 @@ func TestColourOnlyWhenAskedAndOnlyInTables(t *testing.T) {
 	r, sgr := sample(t), regexp.MustCompile("\x1b\\[[0-9;]+m")
 	for _, format := range Formats() {
 		var coloured strings.Builder
-		if err := Write(&coloured, r, format, true); err != nil {
+		if err := Write(&coloured, r, format, Terminal{Colour: true}); err != nil {
 			t.Fatal(err)
 		}
 		if sgr.MatchString(coloured.String()) != (format == Table || format == Wide) {

@@ -108,7 +108,7 @@ func opened(st *state.State, header Header) (*state.State, error) {
 		migrateFormatOne(st)
 	}
 	st.StoredTimeAssumed = st.TimeAssumed()
-	st.FromSnapshot, st.TimeSource = true, state.TimeSnapshot
+	st.FromSnapshot, st.TimeSource, st.SavedAt = true, state.TimeSnapshot, st.ObservedAt
 	return st, nil
 }
 

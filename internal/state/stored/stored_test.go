@@ -60,6 +60,7 @@ func TestEveryCaptureSurvivesARoundTrip(t *testing.T) {
 			t.Errorf("%s: gzipped is %v", path, zipped)
 		}
 		want.FromSnapshot, want.TimeSource, want.StoredTimeAssumed = true, state.TimeSnapshot, true
+		want.SavedAt = want.ObservedAt
 		sameOperation := cmp.Comparer(func(a, b state.Future) bool { return a.Redacted() == b.Redacted() })
 		if diff := cmp.Diff(want, load(t, path), cmpopts.EquateEmpty(), sameOperation); diff != "" {
 			t.Errorf("%s: %s", dump, diff)

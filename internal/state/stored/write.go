@@ -5,18 +5,15 @@ import (
 	"bufio"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"github.com/natefinch/atomic"
 
+	"github.com/capz-doctor/capz-doctor/internal/output/save"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -66,49 +63,11 @@ func Encode(w io.Writer, st *state.State) error {
 // Write replaces the file at path with a snapshot of mode 0600, gzipped if the
 // name ends in .gz. If it fails, the previous file is left whole.
 func Write(path string, st *state.State) error {
-	err := replace(path, func(w io.Writer) error {
+	return save.File(path, 0o600, func(w io.Writer) error {
 		if !strings.EqualFold(filepath.Ext(path), ".gz") {
 			return Encode(w, st)
 		}
 		zipped := gzip.NewWriter(w)
-		if err := Encode(zipped, st); err != nil {
-			return err
-		}
-		return zipped.Close()
+		return errors.Join(Encode(zipped, st), zipped.Close())
 	})
-	if err == nil {
-		return nil
-	}
-	// The temporary file's name would only confuse.
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
-	return fmt.Errorf("cannot write the snapshot %s: %w", path, err)
-}
-
-// replace is not atomic.WriteFile, which gives the new file the old one's mode.
-func replace(path string, write func(io.Writer) error) error {
-	// A rename would put a file in the place of a device or a pipe.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".snapshot-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if err := write(temp); err != nil {
-		return err
-	}
-	if err := temp.Sync(); err != nil {
-		return err
-	}
-	if err := temp.Close(); err != nil {
-		return err
-	}
-	return atomic.ReplaceFile(temp.Name(), path)
 }

@@ -1,0 +1,143 @@
+package fleet
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Extract returns a State that holds only the clusters whose keys are given, and
+// the controllers. f must hold every cluster, so that the others' resources are known.
+func (f *Fleet) Extract(keys map[string]bool) *state.State {
+	e := &extractor{
+		Fleet: f, keys: keys, members: f.Membership(),
+		ours: map[string]bool{}, theirs: map[string]bool{}, nodes: map[*state.Node]bool{},
+	}
+	for _, c := range f.Clusters {
+		e.claim(c)
+	}
+	st := *f.State
+	st.Kubernetes = e.kubernetes()
+	st.Azure.ScaleSets = only(st.Azure.ScaleSets, func(set *state.ScaleSet) bool { return e.hasResource(set.ID) })
+	st.Azure.VMs = only(st.Azure.VMs, func(vm *state.VM) bool { return e.hasResource(vm.ID) })
+	st.Azure.Operations = only(st.Azure.Operations, func(op *state.Operation) bool { return e.ours[state.Key(op.Name)] })
+	st.Reads = only(st.Reads, e.hasRead)
+	st.Omitted = only(st.Omitted, func(o state.Omission) bool { return e.hasObject(&o.Object) })
+	st.WorkloadContexts = maps.Clone(st.WorkloadContexts)
+	maps.DeleteFunc(st.WorkloadContexts, func(cluster, _ string) bool { return !keys[cluster] && !e.ours["cluster "+cluster] })
+	return &st
+}
+
+func only[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
+}
+
+type extractor struct {
+	*Fleet
+	keys    map[string]bool
+	members Membership
+	// ours and theirs hold what the kept and the other clusters claim: the keys of Azure's
+	// resources and operations, and names after a word for their sort, such as "node NAME".
+	ours, theirs map[string]bool
+	nodes        map[*state.Node]bool
+}
+
+func (e *extractor) claim(c *Cluster) {
+	kept, claimed := e.keys[c.Key()], e.theirs
+	if kept {
+		claimed = e.ours
+	}
+	claimed["cluster "+c.Name], claimed["namespace "+c.Namespace] = true, true
+	claimed[resourceGroupKey(c.Account.Subscription, c.ResourceGroup)] = true
+	operations := slices.Clone(c.Operations)
+	for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
+		claimed[state.Key(pool.ID.String())], operations = true, append(operations, pool.Operations...)
+		for _, node := range pool.StrayNodes {
+			e.nodes[node] = kept
+		}
+	}
+	c.EachInstance(func(i *Instance) {
+		claimed[state.Key(i.Resource.String())], claimed["node "+i.NodeName()] = true, true
+		e.nodes[i.Node], operations = kept, append(operations, i.Operations...)
+	})
+	for _, op := range operations {
+		claimed[state.Key(op.ID)] = true
+	}
+}
+
+func resourceGroupKey(subscription, group string) string {
+	return strings.ToLower("group " + subscription + "/" + group)
+}
+
+// hasResource also keeps a resource that no object names, if it is in a resource group that only kept clusters use.
+func (e *extractor) hasResource(resourceID string) bool {
+	id, _ := state.ParseResourceID(resourceID)
+	key, group := state.Key(id.String()), resourceGroupKey(id.Subscription, id.ResourceGroup)
+	return e.ours[key] || !e.theirs[key] && e.ours[group] && !e.theirs[group]
+}
+
+func (e *extractor) hasRead(read state.Read) bool {
+	switch read.Subject {
+	case state.ReadNodes, state.ReadBudgets:
+		return e.keys[read.Key]
+	case state.ReadScaleSet, state.ReadInstances, state.ReadVM, state.ReadView:
+		return e.hasResource(read.Key)
+	case state.ReadOperation:
+		return e.ours[read.Key]
+	}
+	return true
+}
+
+// hasObject also keeps a template that nothing uses yet, if it is in a kept cluster's namespace.
+func (e *extractor) hasObject(o *state.Object) bool {
+	kind, _ := state.KindOf(o.APIVersion, o.Kind)
+	if clusters := e.members.Of(o); len(clusters) > 0 {
+		return slices.ContainsFunc(clusters, func(key string) bool { return e.keys[key] })
+	}
+	namespace := "namespace " + e.Namespace(o)
+	return kind.Use == state.ForInstall || o.Kind == state.KindCRD || e.ours[namespace] && (kind.Proposed || !e.theirs[namespace])
+}
+
+func (e *extractor) kubernetes() state.Kubernetes {
+	var k state.Kubernetes
+	all := &e.State.Kubernetes
+	for document := range all.All() {
+		if _, workload := document.(state.WorkloadDocument); !workload && e.hasObject(document.Head()) {
+			k.Add(e.withoutOtherOwners(document))
+		}
+	}
+	// What was read from a file does not say which cluster it is of, so its Node tells.
+	k.Nodes = only(all.Nodes, func(node *state.Node) bool { return e.keys[node.Cluster] || node.Cluster == "" && e.nodes[node] })
+	k.Pods = only(all.Pods, func(pod *state.Pod) bool {
+		node := "node " + pod.Spec.NodeName
+		return e.keys[pod.Cluster] || pod.Cluster == "" && e.ours[node] && !e.theirs[node]
+	})
+	pods := map[string][]*state.Pod{}
+	for _, pod := range k.Pods {
+		pods[pod.Metadata.Namespace] = append(pods[pod.Metadata.Namespace], pod)
+	}
+	k.Budgets = only(all.Budgets, func(budget *state.DisruptionBudget) bool {
+		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+		return e.keys[budget.Cluster] || budget.Cluster == "" && err == nil &&
+			slices.ContainsFunc(pods[budget.Metadata.Namespace], func(pod *state.Pod) bool { return selector.Matches(labels.Set(pod.Metadata.Labels)) })
+	})
+	return k
+}
+
+// withoutOtherOwners takes the other clusters' names out of a shared template or identity.
+func (e *extractor) withoutOtherOwners(document state.Document) state.Document {
+	head := document.Head()
+	if len(e.members.Of(head)) < 2 {
+		return document
+	}
+	document = state.Copy(document)
+	document.Head().Metadata.OwnerReferences = only(head.Metadata.OwnerReferences, func(owner state.Ref) bool {
+		return e.hasObject(&state.Object{APIVersion: owner.APIVersion, Kind: owner.Kind, Metadata: state.Meta{Namespace: head.Metadata.Namespace, Name: owner.Name}})
+	})
+	return document
+}
