@@ -16,9 +16,9 @@ import (
 type hasher struct {
 	out  strings.Builder
 	file *file
-	// cut holds the nodes outside the watched part, and holes names those that are data.
+	// cut holds the nodes outside the watched part, and slots names those that are data.
 	cut     map[ast.Node]bool
-	holes   map[ast.Node]slot
+	slots   map[ast.Node]slot
 	locals  map[local]int
 	inlined map[*decl]int
 	// helpers holds the tree's names that it uses and that may be functions.
@@ -26,8 +26,8 @@ type hasher struct {
 }
 
 // hashFunction returns a function's fingerprint and the helpers that it rests on.
-func hashFunction(d *decl, cut map[ast.Node]bool, holes map[ast.Node]slot) (string, []symbol) {
-	h := &hasher{file: d.file, cut: cut, holes: holes, locals: map[local]int{}, inlined: map[*decl]int{}}
+func hashFunction(d *decl, cut map[ast.Node]bool, slots map[ast.Node]slot) (string, []symbol) {
+	h := &hasher{file: d.file, cut: cut, slots: slots, locals: map[local]int{}, inlined: map[*decl]int{}}
 	h.fields("receiver", d.fn.Recv)
 	h.node(d.fn.Type)
 	if d.fn.Body != nil {
@@ -139,7 +139,7 @@ func (h *hasher) expression(n ast.Node) bool {
 	if !ok {
 		return false
 	}
-	if name, ok := h.holes[e]; ok {
+	if name, ok := h.slots[e]; ok {
 		h.word("data", name)
 		return true
 	}

@@ -81,16 +81,16 @@ func (data imageData) add(name slot, e ast.Expr) {
 	}
 }
 
-// holes returns the expressions to leave out of the fingerprint. One that could have an effect stays in.
-func (data imageData) holes() map[ast.Node]slot {
-	holes := map[ast.Node]slot{}
+// excluded returns the expressions to leave out of the fingerprint. One that could have an effect stays in.
+func (data imageData) excluded() map[ast.Node]slot {
+	excluded := map[ast.Node]slot{}
 	for name, e := range data.slots {
 		if data.fn.file.isPure(e) {
 			// Where two slots share an expression, the choice must not depend on map order.
-			holes[e] = max(holes[e], name)
+			excluded[e] = max(excluded[e], name)
 		}
 	}
-	return holes
+	return excluded
 }
 
 // images returns the default image rule of one OS. The rule is set only if all its data is.

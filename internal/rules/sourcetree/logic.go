@@ -52,7 +52,7 @@ func surveyLogic(t *tree, known Fingerprints) *survey {
 		if w.focus.name != "" {
 			key += "#" + w.focus.name
 		}
-		hash, helpers := hashFunction(d, w.focus.outside(d), data.holes())
+		hash, helpers := hashFunction(d, w.focus.outside(d), data.excluded())
 		matched := s.match(w, key, hash, d, true)
 		if !w.alone {
 			s.follow(w, helpers, matched, map[symbol]bool{})
