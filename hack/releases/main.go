@@ -49,7 +49,8 @@ func regenerate(c repository, output string, known sourcetree.Fingerprints) (sum
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", err
 	}
-	if err := checkNoneLost(before, tags); err != nil {
+	stored, err := storedReleases(before, tags)
+	if err != nil {
 		return "", err
 	}
 	readings, err := readAll(c, tags, known)
@@ -59,17 +60,14 @@ func regenerate(c repository, output string, known sourcetree.Fingerprints) (sum
 	if problems := review(c, readings); problems != "" {
 		return "", fmt.Errorf("%s was not written.\n\n%s", output, problems)
 	}
-	var catalogue release.Catalogue
-	for _, reading := range readings {
-		catalogue.Releases = append(catalogue.Releases, reading.Release)
-	}
+	catalogue, remarks := merge(readings, stored)
 	after, err := release.Encode(catalogue)
 	if err != nil {
 		return "", err
 	}
-	summary = fmt.Sprintf("%s: %d releases, %s to %s", output, len(tags), catalogue.Oldest().Version, catalogue.Newest().Version)
+	summary = fmt.Sprintf("%s: %d releases, %s to %s", output, len(catalogue.Releases), catalogue.Oldest().Version, catalogue.Newest().Version)
 	if bytes.Equal(before, after) {
-		return summary + ", unchanged", nil
+		return remarks + summary + ", unchanged", nil
 	}
-	return summary + ", written", atomic.WriteFile(output, bytes.NewReader(after))
+	return remarks + summary + ", written", atomic.WriteFile(output, bytes.NewReader(after))
 }

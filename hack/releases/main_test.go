@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -125,5 +126,27 @@ func TestParseTags(t *testing.T) {
 	want := []tag{{"v1.11.0", "1970-01-01"}, {"v1.20.0", "1970-01-01"}, {"v1.100.0", "1970-01-02"}}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAnEntryWithoutATagIsKeptAndThenHeldAgainstIt(t *testing.T) {
+	known, good := toyFingerprints(t), toyTree(t)
+	for want, tagged := range map[string]fstest.MapFS{"behaves as the entry said": good, "DIFFERS from the entry in: Linux image": toyTree(t, "penguin-24", "penguin-26")} {
+		output := filepath.Join(t.TempDir(), "releases.json")
+		if _, err := regenerate(trees{good, good}, output, known); err != nil {
+			t.Fatal(err)
+		}
+		releases := stored(t, output)
+		releases[1].Date, releases[1].RestsOn = "", "release notes"
+		data, err := release.Encode(release.Catalogue{Releases: releases})
+		if err := errors.Join(err, os.WriteFile(output, data, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if summary, err := regenerate(trees{good}, output, known); err != nil || !strings.HasSuffix(summary, "unchanged") {
+			t.Errorf("without the tag: %q, %v", summary, err)
+		}
+		if summary, err := regenerate(trees{good, tagged}, output, known); err != nil || !strings.Contains(summary, want) || stored(t, output)[1].RestsOn != "" {
+			t.Errorf("with the tag: %q, %v; want %q", summary, err, want)
+		}
 	}
 }

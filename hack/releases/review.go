@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
@@ -13,23 +12,6 @@ const howToRecord = `Read each diff. If the function still does what this tool m
 under its name in internal/rules/sourcetree/fingerprints.json, with a note, and with a
 "means" for each topic that it decides. If it does not, model the new behaviour
 first. Then run this again. See docs/adding-a-release.md.`
-
-// checkNoneLost stops a shallow or outdated clone from removing releases.
-func checkNoneLost(stored []byte, tags []tag) error {
-	if len(stored) == 0 {
-		return nil
-	}
-	catalogue, err := release.Decode(stored)
-	if err != nil {
-		return fmt.Errorf("the present catalogue does not parse (restore it, or empty it to start anew): %w", err)
-	}
-	for _, r := range catalogue.Releases {
-		if !slices.ContainsFunc(tags, func(t tag) bool { return t.name == r.Version }) {
-			return fmt.Errorf("the clone has no tag %s, which the catalogue has: run git fetch --tags in it", r.Version)
-		}
-	}
-	return nil
-}
 
 // review lists what keeps the releases from being fully known, each thing at
 // the first tag that has it. It returns "" if there is nothing.

@@ -40,7 +40,10 @@ func (a *analyser) sides() (planning.Options, error) {
 		}
 		provider.Knowledge = a.knowledge(options.Target)
 	}
-	if a.Assume != "" && provider.Assumed == "" {
+	if provider.RestsOn = options.Target.Release.RestsOn; provider.RestsOn != "" {
+		a.note("The tag %s was not read: what is known of it rests on %s.", options.Target.Release.Version, provider.RestsOn)
+	}
+	if a.Assume != "" && provider.Assumed != release.Canonical(a.Assume) {
 		a.note("--assume-release was not needed, and was not used.")
 	}
 	return options, nil
@@ -49,47 +52,59 @@ func (a *analyser) sides() (planning.Options, error) {
 // readTarget takes the target from the flags, else from the proposed manifests, else stays on the installed release.
 func (a *analyser) readTarget(options *planning.Options) {
 	provider := &a.report.Provider
-	var wished fleet.Install
+	var proposed fleet.Install
 	if a.Plan.Manifests != nil {
-		wished = fleet.ProposedInstall(&a.Plan.Manifests.Kubernetes)
+		proposed = fleet.ProposedInstall(&a.Plan.Manifests.Kubernetes)
 	}
 	to := release.Canonical(a.Plan.To)
-	switch implied := wished.Version != "" && wished.Version != provider.Installed; {
+	switch implied := proposed.Version != "" && proposed.Version != provider.Installed; {
 	case implied && to == "":
-		to = wished.Version
+		to = proposed.Version
 		a.note("The proposed manifests change CAPZ to %s, which is taken as --to.", to)
-	case implied && to != wished.Version:
-		a.note("The proposed manifests name CAPZ %s, but --to %s is what was planned.", wished.Version, to)
+	case implied && to != proposed.Version:
+		a.note("The proposed manifests name CAPZ %s, but --to %s is what was planned.", proposed.Version, to)
 	case to == "" && a.Plan.Source != nil:
 		to = SourceName
 	}
 	options.Upgrade, options.Gates, options.CoreTo = to != "", a.Plan.Gates, release.Canonical(a.Plan.CoreTo)
-	if options.Gates == nil && len(wished.Gates) > 0 {
-		options.Gates = wished.Gates
+	if options.Gates == nil && len(proposed.Gates) > 0 {
+		options.Gates = proposed.Gates
 	}
-	if options.CoreTo == "" && wished.Core != provider.Core {
-		options.CoreTo = wished.Core
+	if options.CoreTo == "" && proposed.Core != provider.Core {
+		options.CoreTo = proposed.Core
 	}
 	provider.Target, provider.CoreTarget = cmp.Or(to, provider.Installed), options.CoreTo
 }
 
 func (a *analyser) installedSide() planning.Side {
 	name, target := a.report.Provider.Installed, a.report.Provider.Target
-	rel, known := a.Catalogue.Find(name)
-	_, targetKnown := a.Catalogue.Find(target)
+	side := a.lookUp(name)
+	_, targetKnown := a.Catalogue.Find(release.Base(target))
 	switch oldest := a.Catalogue.Oldest(); {
-	case known:
+	case side.Known && side.Release.Version == name:
 	case name == "":
 		a.note("The installed CAPZ release was not found; name it with --from for advice that depends on it.")
 	case a.Assume != "" && (target == "" || target == name || targetKnown):
-		return a.assumed(name)
-	case release.Before(name, oldest.Version):
+		return a.assumed(name, a.Assume, "--assume-release")
+	case side.Known:
+		return a.assumed(name, side.Release.Version, vendorSuffix)
+	case release.Before(side.Release.Version, oldest.Version):
 		a.note("The installed %s is older than the catalogue, and is taken to behave like %s.", name, oldest.Version)
-		rel, known = oldest, true
-		rel.Version = name
+		oldest.Version = side.Release.Version
+		side.Release, side.Known = oldest, true
+	case side.Release.Version == "":
+		a.note("The installed %s is no CAPZ version; name the release that it was built from with --from.", name)
 	default:
 		a.note("The installed %s is not in the catalogue; --from names the release that it behaves like.", name)
 	}
+	return side
+}
+
+const vendorSuffix = "its tag is that release with a vendor's suffix"
+
+// lookUp finds the release that a tag stands for. A tag that is no version gets no place among the releases.
+func (a *analyser) lookUp(name string) planning.Side {
+	rel, known := a.Catalogue.Find(release.Base(name))
 	return planning.Side{Name: name, Release: rel, Known: known}
 }
 
@@ -107,17 +122,22 @@ func (a *analyser) targetSide() planning.Side {
 		a.ledger.Uncheck("upgrade traps after "+a.Catalogue.Newest().Version+", which source does not show: read the release notes", "")
 		return planning.Side{Name: name, Release: rel, Known: true}
 	}
-	rel, known := a.Catalogue.Find(name)
-	if !known && a.Assume != "" {
-		return a.assumed(name)
+	switch side := a.lookUp(name); {
+	case side.Known && side.Release.Version == name:
+		return side
+	case a.Assume != "":
+		return a.assumed(name, a.Assume, "--assume-release")
+	case side.Known:
+		return a.assumed(name, side.Release.Version, vendorSuffix)
+	default:
+		return side
 	}
-	return planning.Side{Name: name, Release: rel, Known: known}
 }
 
-func (a *analyser) assumed(name string) planning.Side {
-	rel, _ := a.Catalogue.Find(a.Assume)
+func (a *analyser) assumed(name, version, why string) planning.Side {
+	rel, _ := a.Catalogue.Find(version)
 	a.report.Provider.Assumed = rel.Version
-	a.note("ASSUMED: %s is taken to behave exactly like %s (--assume-release).", name, rel.Version)
+	a.note("ASSUMED: %s is taken to behave exactly like %s (%s).", name, rel.Version, why)
 	return planning.Side{Name: name, Release: rel, Known: true}
 }
 

@@ -55,7 +55,7 @@ type Plan struct {
 // Validate checks what can be checked before anything is read.
 func (r Request) Validate() error {
 	version := func(flag, value string) error {
-		if _, err := release.Parse(value); value != "" && err != nil {
+		if _, err := release.Parse(value); value != "" && err != nil && release.Base(value) == "" {
 			return fmt.Errorf("%s: %w", flag, err)
 		}
 		return nil

@@ -37,7 +37,7 @@ type Install struct {
 	DetectedFrom string
 	// Conflict describes sources that disagree about the version, or is "".
 	Conflict string
-	// Core is Cluster API's version, as it is tagged.
+	// Core is Cluster API's version, without a vendor's suffix. It is empty where nothing names one.
 	Core string
 	// Gates are CAPZ's feature gates, and CoreGates the core's. Each is nil where nothing tells them.
 	Gates, CoreGates map[string]bool
@@ -87,7 +87,15 @@ type sighting struct{ version, source string }
 
 func detectInstall(k *state.Kubernetes) Install {
 	install := Install{Inventory: map[state.ProviderRole]*state.Provider{}, Managed: map[state.ProviderRole]*state.Provider{}}
+	// HyperShift gives every provider's Deployment one name, and puts it beside the cluster that it serves.
+	hostsAzure := map[string]bool{}
+	for _, c := range k.AzureClusters {
+		hostsAzure[c.Metadata.Namespace] = true
+	}
 	for _, d := range sortedObjects(k.Deployments) {
+		if d.Metadata.Name == capz.HostedController && !hostsAzure[d.Metadata.Namespace] {
+			continue
+		}
 		manager := Manager{capz.ControllerOf(d), d}
 		install.Managers = append(install.Managers, manager)
 		switch manager.Role {
@@ -114,13 +122,13 @@ func detectInstall(k *state.Kubernetes) Install {
 		install.CoreGates = p.Spec.Manager.FeatureGates
 	}
 	install.Installer = install.installer()
-	install.Core = firstRelease(install.sightings(capz.CoreController, state.ProviderCore)).version
+	install.Core = release.Base(firstRelease(install.sightings(capz.CoreController, state.ProviderCore)).version)
 
 	seen := install.sightings(capz.CAPZController, state.ProviderCAPZ)
 	best := firstRelease(seen)
 	install.Version, install.DetectedFrom = best.version, best.source
 	for _, other := range seen {
-		if order, ok := release.Compare(other.version, best.version); ok && order != 0 {
+		if order, ok := release.Compare(release.Base(other.version), release.Base(best.version)); ok && order != 0 {
 			install.Conflict = fmt.Sprintf("%s says %s, but %s says %s", best.source, best.version, other.source, other.version)
 		}
 	}
@@ -147,8 +155,7 @@ func (i Install) installer() Installer {
 func (i Install) sightings(controller capz.Controller, role state.ProviderRole) []sighting {
 	var seen []sighting
 	for _, d := range i.Deployments(controller) {
-		_, tag := capz.SplitImage(managerOf(d).Image)
-		seen = append(seen, sighting{tag, "Deployment " + d.Metadata.Name})
+		seen = append(seen, sighting{capz.ImageVersion(managerOf(d).Image), "Deployment " + d.Metadata.Name})
 	}
 	if p := i.Inventory[role]; p != nil {
 		seen = append(seen, sighting{p.Version, "the clusterctl inventory"})
@@ -162,11 +169,11 @@ func (i Install) sightings(controller capz.Controller, role state.ProviderRole) 
 	return seen
 }
 
-// firstRelease prefers a version that parses to a tag such as "latest".
+// firstRelease prefers a version to a tag such as "latest".
 func firstRelease(sightings []sighting) sighting {
 	var fallback sighting
 	for _, s := range sightings {
-		if _, err := release.Parse(s.version); err == nil {
+		if release.Base(s.version) != "" {
 			return sighting{release.Canonical(s.version), s.source}
 		}
 		if fallback.version == "" && s.version != "" {
@@ -225,7 +232,7 @@ func (i Install) unwatched(namespace string, o *state.Object) string {
 
 // ProposedInstall is the installation that manifests ask for, whatever status they were saved with.
 func ProposedInstall(manifests *state.Kubernetes) Install {
-	proposed := state.Kubernetes{Deployments: manifests.Deployments}
+	proposed := state.Kubernetes{Deployments: manifests.Deployments, AzureClusters: manifests.AzureClusters}
 	for _, provider := range manifests.Providers {
 		applied := *provider
 		applied.Status.InstalledVersion = applied.Spec.Version

@@ -18,7 +18,7 @@ func (p *Pool) Goal(start Start, rel release.Release, choice image.Choice, skipS
 		return capz.Goal{}, errors.New("its replicas, surge or capacity are far beyond the 1,000 instances that Azure allows a scale set")
 	}
 	return capz.Goal{
-		Model: p.WantedModel(choice.Deployed()), Spec: choice.Spec, Compared: rel.Behaviour.ModelComparison,
+		Model: p.WantedModel(choice.Deployed()), Spec: choice.Spec, Rules: rel.Behaviour,
 		Replicas: p.Replicas(), Strategy: strategy, Flexible: p.Flexible(), External: p.External(), SkipStale: skipStale,
 	}, nil
 }
@@ -42,9 +42,9 @@ func (f *Fleet) Forecast(pool *Pool, installed release.Release, catalogue releas
 	return Forecast{start, goal, capz.Replay(start.Set, goal)}, true
 }
 
-// Endless explains the forecast if its roll never ends, and is otherwise nil.
+// Endless explains the forecast if its roll surely never ends, and is otherwise nil.
 func (f Forecast) Endless() *capz.Endless {
-	if !f.Outcome.Endless {
+	if !f.Outcome.Endless || f.Outcome.Open.Verdict != capz.NoDoubt {
 		return nil
 	}
 	return new(capz.ExplainEndless(f.Start.Set, f.Goal))

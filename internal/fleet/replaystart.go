@@ -50,7 +50,8 @@ func (f *Fleet) ReplayStart(pool *Pool, installed release.Release) (Start, error
 			s.Incomplete = errors.New("its scale set was not read")
 		}
 	}
-	if !inAzure || !s.addInstances(pool) {
+	s.Set.LastReplicas = pool.amp.Status.LastReconciledReplicas
+	if !inAzure || !s.addInstances(f, pool) {
 		s.addMachines(f, pool)
 	}
 	return s, err
@@ -72,11 +73,8 @@ func (s *Start) takeModelFromSpec(pool *Pool, installed release.Release) error {
 }
 
 // addInstances takes the instances from Azure, and reports false if they were not all read.
-func (s *Start) addInstances(pool *Pool) bool {
-	if pool.Listing == Unread {
-		return false
-	}
-	set := capz.ScaleSet{Model: s.Set.Model}
+func (s *Start) addInstances(f *Fleet, pool *Pool) bool {
+	set := s.Set
 	seen := map[*state.VM]bool{}
 	for _, i := range byAge(pool.Instances) {
 		if i.VM == nil || seen[i.VM] {
@@ -87,34 +85,59 @@ func (s *Start) addInstances(pool *Pool) bool {
 		switch {
 		case i.AzureState() == Deleting:
 		case !known && i.AzureState() == Creating:
-			set.Add(capz.Cohort{Image: set.Model.Image, Count: 1, IDs: []string{i.ID}})
+			set.Add(f.cohortOf(i, set.Model.Image))
 		case !known:
 			return false
 		default:
-			set.Add(capz.Cohort{Image: deployed, Count: 1, IDs: []string{i.ID}})
+			set.Add(f.cohortOf(i, deployed))
 		}
 	}
-	if pool.Listing == Unproven && slices.ContainsFunc(pool.Instances, func(i *Instance) bool {
-		return i.VM == nil && i.AMPM != nil && !i.Leaving()
-	}) {
+	// A list that is short of the capacity is still whole if it has every instance that CAPZ knows.
+	lacksMachine := slices.ContainsFunc(pool.Instances, func(i *Instance) bool { return i.VM == nil && i.AMPM != nil && !i.Leaving() })
+	vouchedFor := len(seen) > 0 && pool.AMPMsRead && len(seen) == pool.RecordedCount() &&
+		f.Read(state.ReadInstances, state.Key(pool.ID.String())).Outcome == ""
+	if pool.Listing != Complete && lacksMachine || pool.Listing == Unread && !vouchedFor {
 		return false
 	}
 	if capacity := pool.ScaleSet.SKU.Capacity; capacity != nil {
-		set.Add(capz.Cohort{Image: set.Model.Image, Count: min(*capacity, capz.MaxInstances+1) - len(seen), Pending: true})
+		set.Add(capz.Cohort{Image: set.Model.Image, Count: min(*capacity, capz.MaxInstances+1) - len(seen), Created: capz.NotYetCreated, Pending: true})
 	}
 	s.Set = set
 	return true
 }
 
+// bootTime is how long a new machine is expected to take to become Ready.
+const bootTime = 15 * time.Minute
+
+func (f *Fleet) cohortOf(i *Instance, deployed image.Deployed) capz.Cohort {
+	c := capz.Cohort{ID: i.ID, Count: 1, Image: deployed, Created: machineCreated(i)}
+	switch booting := i.State() == Creating || !i.Created().IsZero() && f.Now.Sub(i.Created()) < bootTime; {
+	case i.State() == Failed || i.Leaving():
+		c.Health = capz.Doomed
+	case i.Dead() && !booting:
+		c.Health = capz.Unready
+	}
+	switch {
+	case i.AMPM != nil && i.AMPM.Annotated(state.AnnotationDeleteMachine):
+		c.Delete = capz.OnPoolMachine
+	case i.DeleteRequestedOn() != nil:
+		c.Delete = capz.OnMachine
+	}
+	return c
+}
+
 // addMachines takes the instances from CAPZ's records of them, or else from the counts.
 func (s *Start) addMachines(f *Fleet, pool *Pool) {
 	model := s.Set.Model.Image
-	count := 0
+	count, settledAsCreated := 0, pool.settledAsCreated()
 	for _, i := range byAge(pool.Instances) {
 		if i.AMPM == nil || i.RecordedState() == Deleting {
 			continue
 		}
-		s.Set.Add(capz.Cohort{Image: i.imageUnder(model), Count: 1, IDs: []string{i.ID}})
+		c := f.cohortOf(i, i.imageUnder(model))
+		_, read := i.Image()
+		c.ImageUnknown = !read && i.JudgedStale() && c.Image == model && !settledAsCreated
+		s.Set.Add(c)
 		count++
 	}
 	total := count + f.MachinesLeftOut(pool)
@@ -126,7 +149,7 @@ func (s *Start) addMachines(f *Fleet, pool *Pool) {
 	case count == 0 && (!pool.AMPMsRead || pool.Manifest()):
 		total = pool.Replicas()
 	}
-	s.Set.Add(capz.Cohort{Image: model, Count: min(total, capz.MaxInstances+1) - count})
+	s.Set.Add(capz.Cohort{Image: model, Count: min(total, capz.MaxInstances+1) - count, Created: capz.NotYetCreated})
 
 	machinesFailed := f.Read(state.ReadKind, state.KindAzureMachinePoolMachine).Outcome == state.Failed
 	switch {
@@ -137,6 +160,14 @@ func (s *Start) addMachines(f *Fleet, pool *Pool) {
 	default:
 		s.MachinesAssumed = total > count
 	}
+}
+
+// settledAsCreated reports whether the pool is at rest with just the machines that it began with.
+// A roll would have left an operation, a surge or a newer machine.
+func (p *Pool) settledAsCreated() bool {
+	return p.Operation() == nil && len(p.Instances) == p.Replicas() && !slices.ContainsFunc(p.Instances, func(i *Instance) bool {
+		return i.Created().IsZero() || i.Created().Sub(p.amp.Metadata.CreationTimestamp) > bootTime
+	})
 }
 
 // MachinesLeftOut counts the machines that files lack, although the pool both lists and wants them.
@@ -153,16 +184,21 @@ func (f *Fleet) MachinesLeftOut(pool *Pool) int {
 	return max(missing, 0)
 }
 
-// byAge orders instances as CAPZ's delete policy does: by their machines' creation, oldest first.
-func byAge(instances []*Instance) []*Instance {
-	born := func(i *Instance) time.Time {
-		if i.AMPM != nil && !i.AMPM.Metadata.CreationTimestamp.IsZero() {
-			return i.AMPM.Metadata.CreationTimestamp
-		}
-		// An instance with no machine gets one later than all the others.
-		return time.Unix(1<<40, 0)
+// machineCreated is the time by which CAPZ's delete policy orders an instance.
+func machineCreated(i *Instance) time.Time {
+	switch {
+	case i.AMPM != nil && !i.AMPM.Metadata.CreationTimestamp.IsZero():
+		return i.AMPM.Metadata.CreationTimestamp
+	case i.AMPM == nil && !i.Pool.AMPMsRead && !i.Created().IsZero():
+		// The machine was not read. It followed the VM, and its time has whole seconds.
+		return i.Created().Truncate(time.Second)
 	}
+	return capz.NotYetCreated
+}
+
+// byAge orders instances by their machines' creation, oldest first.
+func byAge(instances []*Instance) []*Instance {
 	return slices.SortedStableFunc(slices.Values(instances), func(a, b *Instance) int {
-		return cmp.Or(born(a).Compare(born(b)), a.Created().Compare(b.Created()))
+		return cmp.Or(machineCreated(a).Compare(machineCreated(b)), a.Created().Compare(b.Created()))
 	})
 }

@@ -126,8 +126,21 @@ func (p *planner) compareBehaviour() {
 		release.No:  "a Failed instance no longer gets a failure mark; existing marks stay",
 	}, none)
 	differ(p, func(b release.Behaviour) release.Answer { return b.ReadyWhileUpdating }, map[release.Answer]string{
-		release.Yes: "a pool stays ready while it scales or updates, and when its scale set is Failed",
+		release.Yes: "a pool stays ready while it scales or updates",
 		release.No:  "a pool is not ready while it scales or updates",
+	}, none)
+	differ(p, func(b release.Behaviour) release.Answer { return b.ReadyWhenFailed }, map[release.Answer]string{
+		release.Yes: "a pool stays ready when its scale set is Failed",
+		release.No:  "a pool is not ready while its scale set is Failed",
+	}, none)
+	differ(p, func(b release.Behaviour) release.Selection { return b.Selection }, map[release.Selection]string{
+		release.ReadyOnly:         "only Ready machines count as excess, so an unready surplus machine stays",
+		release.AlwaysProtects:    "unready machines count as excess, and are deleted first",
+		release.ProtectsInRollout: "unready machines count as excess, and are deleted first; replacements get time to boot only during a rollout",
+	}, none)
+	differ(p, func(b release.Behaviour) release.Staleness { return b.Staleness }, map[release.Staleness]string{
+		release.BySpecImage:     "a machine is stale if its image is not spelled as in the spec",
+		release.ByScaleSetImage: "a machine is stale if it does not run the scale set's image, however the spec spells that",
 	}, none)
 }
 

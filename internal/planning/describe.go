@@ -38,9 +38,9 @@ func (p *planner) describe(plan *poolPlan) *report.Plan {
 		describeRoll(described, plan)
 	}
 	if plan.verdict != report.Unchanged && plan.verdict != report.Unknown {
-		described.Cause, described.HeldBy = plan.cause, p.heldBy(plan.pool)
+		described.Cause, described.HeldBy = plan.cause, p.heldBy(plan.pool, plan.outcome)
 	}
-	described.Notes = slices.Concat(plan.remarks, plan.notes, cautions(plan))
+	described.Notes = slices.Concat(plan.remarks, plan.notes, cautions(plan), p.gains(plan))
 	if assumed := plan.start.assumption(); assumed != "" && plan.verdict != report.Unknown {
 		described.Notes = append(described.Notes, assumed)
 	}
@@ -65,7 +65,9 @@ func describeRoll(described *report.Plan, plan *poolPlan) {
 	if !plan.orderOpen && len(outcome.RemovedIDs) == outcome.Removed {
 		described.Replaced = slices.SortedFunc(slices.Values(outcome.RemovedIDs), fleet.CompareIDs)
 	}
-	described.PeakInstances = &outcome.Peak
+	if outcome.Open.Peak == capz.NoDoubt {
+		described.PeakInstances = &outcome.Peak
+	}
 }
 
 // staysMixed reports whether some of today's nodes survive the roll, and differ from the model.
@@ -100,11 +102,11 @@ func (p *planner) reason(plan *poolPlan) string {
 }
 
 func (p *planner) whyEndless(plan *poolPlan) string {
-	reason := capz.ExplainEndless(plan.start.Set, plan.goal).Reason
-	if plan.goal.SkipStale {
-		return p.whatChanges(plan) + ", and " + reason
+	endless := capz.ExplainEndless(plan.start.Set, plan.goal)
+	if plan.goal.SkipStale || endless.ByUnready {
+		return p.whatChanges(plan) + ", and " + endless.Reason
 	}
-	return reason
+	return endless.Reason
 }
 
 func (p *planner) whyUnchanged(plan *poolPlan) string {
@@ -178,9 +180,11 @@ func cautions(plan *poolPlan) []string {
 	}
 	var notes []string
 	today, wanted := plan.start.Set.Model, plan.goal.Model
-	if from, to := image.Kind(today.Image.Reference), image.Kind(wanted.Image.Reference); from != to {
-		notes = append(notes, fmt.Sprintf("Azure may refuse to move a scale set from a %s image to a %s image; the write then fails instead.",
-			strings.TrimSuffix(from, " image"), strings.TrimSuffix(to, " image")))
+	if strings.Contains(wanted.Image.Reference.ID, "//") {
+		notes = append(notes, "CAPZ takes an empty subscriptionID and resourceGroup as set, and so sends an image ID that names nothing. Remove both fields.")
+	}
+	if lost := lostNodes(plan); lost != "" {
+		notes = append(notes, "If Azure refuses the new model, then "+lost+".")
 	}
 	for _, field := range plan.outcome.Changes {
 		if capz.MayPersist(field, today, wanted) {
@@ -190,24 +194,27 @@ func cautions(plan *poolPlan) []string {
 	return notes
 }
 
+// gains names what the upgrade puts right for the pool.
+func (p *planner) gains(plan *poolPlan) []string {
+	if plan.today.verdict != report.EndlessRoll || plan.atWorst() == report.EndlessRoll || plan.verdict == report.Unknown ||
+		plan.verdict == report.Blocked || p.SameRelease || p.predictTarget(plan.start, plan.observed, p.Target).atWorst() == report.EndlessRoll {
+		return nil
+	}
+	return []string{"Today the pool is replaced without end. " + p.Target.Name + " ends that, which is a reason to upgrade."}
+}
+
 // heldBy lists what postpones a change. None of it alters the verdict.
-func (p *planner) heldBy(pool *fleet.Pool) []string {
+func (p *planner) heldBy(pool *fleet.Pool, outcome capz.Outcome) []string {
 	var holds []string
 	hold := func(holding bool, what string) {
 		if holding {
 			holds = append(holds, what)
 		}
 	}
-	unready := 0
-	for _, i := range pool.Instances {
-		if i.Dead() && !i.Leaving() {
-			unready++
-		}
-	}
 	hold(p.fleet.Install.Down(), "the controller is down")
 	hold(pool.Paused(), "a pause")
 	hold(pool.Frozen(), "the pool's failure mark")
 	hold(pool.Operation() != nil, "an open operation")
-	hold(unready > 0, text.Count(unready, "unready node"))
+	hold(outcome.StalledBy > 0, text.Count(outcome.StalledBy, "unready node"))
 	return holds
 }

@@ -17,13 +17,13 @@ func TestAPoolCanRollAtTwoHops(t *testing.T) {
 	for _, hop := range r.Path {
 		hops = append(hops, hop.Version+strings.Repeat("!", len(hop.Rolls)))
 	}
-	if got, want := strings.Join(hops, " "), "v1.18.5! v1.19.6 v1.20.5 v1.21.3 v1.22.4 v1.23.3 v1.24.2 v1.25.1! v1.26.0"; got != want {
+	if got, want := strings.Join(hops, " "), "v1.18.5! v1.19.6 v1.20.5 v1.21.3 v1.22.4 v1.23.3 v1.24.3 v1.25.2! v1.26.0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	wantText(t, r.Path[4].Command, "clusterctl upgrade apply", "--core cluster-api:v1.11.10", "--infrastructure azure:v1.22.4")
 	wantFindings(t, r, code.UpgradeSkipsMinor, "warning")
 	wantFindings(t, r, code.UpgradeIsDowngrade)
-	wantText(t, testfleet.WithCode(r, code.PathRollsNodes)[0].Summary, "v1.18.5 and again at v1.25.1")
+	wantText(t, testfleet.WithCode(r, code.PathRollsNodes)[0].Summary, "v1.18.5 and again at v1.25.2")
 	wantFindings(t, planTo(t, testfleet.Case(t, "windows-default-1-30-4"), "v1.18.5"), code.UpgradeSkipsMinor)
 	wantFindings(t, planTo(t, testfleet.Case(t, "explicit-marketplace"), "v1.17.4"), code.UpgradeIsDowngrade, "warning")
 }

@@ -17,10 +17,14 @@ import (
 type prediction struct {
 	verdict report.Verdict
 	// why is the reason for a blocked or unknown verdict.
-	why     string
-	image   image.Choice
-	goal    capz.Goal
-	outcome capz.Outcome
+	why string
+	// possibly is the worst case of a verdict that is unknown only for a doubt of the replay.
+	possibly report.Verdict
+	// respelled is Azure's spelling of the size, where the wrong letter case blocks the pool.
+	respelled string
+	image     image.Choice
+	goal      capz.Goal
+	outcome   capz.Outcome
 	// The counts that the replay gives, and that unmodelled logic or chance can still change.
 	nodesOpen, wavesOpen, orderOpen bool
 	changesOpen                     bool
@@ -37,15 +41,21 @@ func (a prediction) severity() int {
 	return rank
 }
 
-// covers reports whether a wants the same image as b, and does at least as much.
+// covers reports whether a wants the same model as b, and replaces all that b does.
 func (a prediction) covers(b prediction) bool {
 	switch {
-	case a.verdict == report.Unknown || b.verdict == report.Unknown:
+	case a.atWorst() == report.Unknown || b.atWorst() == report.Unknown:
 		return false
 	case a.verdict == report.Blocked || b.verdict == report.Blocked:
 		return a.verdict == b.verdict
 	}
-	return image.Same(a.image.Deployed(), b.image.Deployed()) && a.severity() >= b.severity()
+	a.verdict, b.verdict = a.atWorst(), b.atWorst()
+	sameModel := image.Same(a.image.Deployed(), b.image.Deployed()) && len(capz.Changes(a.goal.Model, b.goal.Model, release.ImageSizeZones)) == 0
+	takesOthers := a.verdict == report.Roll && b.verdict == report.Roll && !a.orderOpen && slices.ContainsFunc(b.outcome.RemovedIDs, func(id string) bool {
+		_, taken := slices.BinarySearch(a.outcome.RemovedIDs, id)
+		return !taken
+	})
+	return sameModel && a.severity() >= b.severity() && !takesOthers
 }
 
 // replaces reports whether nodes are replaced, once or for ever.
@@ -116,13 +126,15 @@ func (p *planner) predictTarget(s start, pool *fleet.Pool, side Side) prediction
 }
 
 func undecided(from prediction, why string) prediction {
-	from.verdict, from.why = report.Unknown, why
+	from.verdict, from.why, from.possibly = report.Unknown, why, ""
 	return from
 }
 
 func (p *planner) predict(s start, pool *fleet.Pool, r run, skipStale bool) prediction {
 	result := prediction{image: r.image, changesOpen: true}
 	var unknownRule image.UnknownRuleError
+	size := pool.VMSpec().VMSize
+	respelled := capz.RespelledSize(size, s.acceptedSize())
 	switch {
 	case !pool.HasAMP || !pool.HasMP:
 		return undecided(prediction{}, "the MachinePool and its AzureMachinePool were not both read")
@@ -133,6 +145,10 @@ func (p *planner) predict(s start, pool *fleet.Pool, r run, skipStale bool) pred
 		return undecided(result, p.unmodelled(r.side, unknownRule.Topic))
 	case r.imageErr != nil:
 		result.verdict, result.why = report.Blocked, r.imageErr.Error()
+		return result
+	case respelled != "":
+		result.verdict, result.respelled = report.Blocked, respelled
+		result.why = fmt.Sprintf("CAPZ looks a size up by its exact name, and Azure spells %s as %s", size, respelled)
 		return result
 	case r.image.NeedsListing() && !decidedWithoutListing(s, pool, r):
 		return undecided(result, whyListingMatters(s, r))
@@ -157,7 +173,7 @@ func (p *planner) predict(s start, pool *fleet.Pool, r run, skipStale bool) pred
 	}
 	result.goal, result.changesOpen = goal, false
 	result.replay(s.Set)
-	if s.Incomplete != nil && !result.replaces() {
+	if s.Incomplete != nil && !result.replaces() && result.possibly == "" {
 		return undecided(result, fmt.Sprintf("%s; by what was read it would be %s", s.Incomplete, result.verdict))
 	}
 	return p.allowForDrift(result, s, r.side)
@@ -178,33 +194,6 @@ func whyListingMatters(s start, r run) string {
 		why += "; no listing gives today's image, so the model changes, or the pool is blocked if no build is listed"
 	}
 	return why
-}
-
-func (a *prediction) replay(from capz.ScaleSet) {
-	a.outcome = capz.Replay(from, a.goal)
-	switch {
-	case a.outcome.Endless:
-		a.verdict = report.EndlessRoll
-	case a.outcome.Rolls():
-		a.verdict = report.Roll
-	case len(a.outcome.Changes) > 0:
-		a.verdict = report.ModelOnly
-	default:
-		a.verdict = report.Unchanged
-	}
-	if a.verdict != report.Roll || a.goal.DeletePolicy == capz.Oldest || a.goal.DeletePolicy == capz.Newest {
-		return
-	}
-	// A random order lies between Oldest and Newest. It ends sooner or later, even where Newest does not.
-	reversed := a.goal
-	reversed.DeletePolicy = capz.Newest
-	other := capz.Replay(from, reversed)
-	a.orderOpen = a.outcome.Removed < from.Nodes()
-	a.wavesOpen = other.Endless || other.Waves != a.outcome.Waves
-	a.nodesOpen = !other.Endless && other.Removed != a.outcome.Removed
-	if a.wavesOpen || a.nodesOpen {
-		a.remarks = append(a.remarks, "The delete policy is random, so new nodes may be deleted too and the counts can differ.")
-	}
 }
 
 // allowForDrift takes back the conclusions that rest on logic that is not modelled.

@@ -3,24 +3,23 @@ package planning
 import (
 	"fmt"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // lostNodes says how many nodes CAPZ deletes as stale although it cannot replace them.
-func (p *planner) lostNodes(plan *poolPlan) string {
-	goal := plan.goal
-	lost := min(goal.MaxUnavailable, goal.Replicas, plan.outcome.Removed)
-	if lost <= 0 || goal.External || goal.SkipStale {
+func lostNodes(plan *poolPlan) string {
+	if len(plan.outcome.Changes) == 0 {
 		return ""
 	}
-	nodes := fmt.Sprintf("with maxUnavailable %d, %s", goal.MaxUnavailable, text.Count(lost, "node"))
-	switch p.Target.Release.Behaviour.TracksDuringOperation {
-	case release.No:
-		// Such a release chooses no machines while its write fails.
+	lost := capz.LostIfRefused(plan.start.Set, plan.goal)
+	if lost == 0 {
 		return ""
-	case release.Yes:
-		return nodes + " would be lost and not replaced"
 	}
-	return nodes + " may be lost and not replaced"
+	verb := "would"
+	if plan.goal.Rules.TracksDuringOperation == release.Unknown {
+		verb = "may"
+	}
+	return fmt.Sprintf("with maxUnavailable %d, %s %s be lost and not replaced", plan.goal.MaxUnavailable, text.Count(lost, "node"), verb)
 }

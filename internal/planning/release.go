@@ -31,8 +31,11 @@ func (p *planner) checkRelease() {
 	}
 	nearest := p.Catalogue.Nearest(target.Release.Version).Version
 	why := fmt.Sprintf("%s is not in the catalogue, which covers %s to %s", target.Name, p.Catalogue.Oldest().Version, p.Catalogue.Newest().Version)
-	if target.Known {
+	switch {
+	case target.Known:
 		why = "in the source of " + target.Name + ", " + strings.Join(target.Release.DriftIn(), "; ")
+	case target.Release.Version == "":
+		why = target.Name + " is no CAPZ version, so its release is not known"
 	}
 	d := planned(p.Add(code.ReleaseUnknown, report.Warning, "%s", why))
 	p.ledger.Gap(report.Gap{Kind: report.GapVerdict, What: "behaviour of " + target.Name, Why: why})
@@ -41,6 +44,11 @@ func (p *planner) checkRelease() {
 	}
 	if target.Known {
 		d.Advise("Read those changes. If they do not bear on your pools, plan again with --assume-release %s in place of --capz-source.", nearest)
+		return
+	}
+	if target.Release.Version == "" {
+		flag := map[bool]string{true: "--from", false: "--to"}[p.SameRelease]
+		d.Advise("Find the CAPZ release that it was built from in the vendor's notes, and name that with %s.", flag)
 		return
 	}
 	folder := "capz-" + strings.ReplaceAll(target.Name, "/", "-")

@@ -12,7 +12,7 @@ import (
 
 func TestAnUnknownReleaseIsNotGuessed(t *testing.T) {
 	st := testfleet.Capture(t, "upgrade-before")
-	r := planTo(t, st, "v1.26.1")
+	r := planTo(t, st, "v1.29.0")
 	for _, pool := range r.Pools {
 		if p := wantPlan(t, r, pool.Name, "unknown"); p.Pin != nil || p.TargetImage != nil {
 			t.Errorf("%s: got %s", pool.Name, asJSON(t, p))

@@ -8,7 +8,7 @@ import (
 
 // rollOf says what a pool's prediction asks of Azure.
 func (p *planner) rollOf(plan *poolPlan) *feasibility.Roll {
-	roll := &feasibility.Roll{Group: &plan.pool.Group, Planned: plan.cause != report.CausePending, IfRefused: p.lostNodes(plan)}
+	roll := &feasibility.Roll{Group: &plan.pool.Group, Planned: plan.cause != report.CausePending, IfRefused: lostNodes(plan)}
 	if next := plan.image.Deployed(); plan.image.Complete() && !plan.pool.Deleting() {
 		roll.Image, roll.NewImage = next, plan.start.Uncreated || !image.Same(plan.start.Set.Model.Image, next)
 	}

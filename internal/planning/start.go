@@ -26,6 +26,14 @@ func (p *planner) startOf(pool *fleet.Pool) start {
 // known reports whether there is a scale set whose model is known.
 func (s start) known() bool { return !s.Uncreated && s.err == nil }
 
+// acceptedSize is a size that CAPZ has found in Azure's list for this pool, or "".
+func (s start) acceptedSize() string {
+	if s.Basis == report.BasisAzure || s.Basis == report.BasisStatus && !s.pool.Frozen() {
+		return s.Set.Model.Size
+	}
+	return ""
+}
+
 // after is the start that a prediction leaves behind.
 func (s start) after(result prediction) start {
 	s.Set, s.Unlisted = result.outcome.End, image.Choice{}

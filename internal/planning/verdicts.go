@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -24,16 +23,16 @@ func (p *planner) reportPool(plan *poolPlan) {
 	var d *finding.Draft
 	switch plan.verdict {
 	case report.Unchanged:
+		p.checkBootstrapWrite(plan)
 		return
 	case report.Unknown:
 		// An unknown release is one gap, and not one for each pool.
 		if p.Target.Known {
 			p.ledger.PoolGap(pool, report.GapVerdict, "verdict", plan.why)
 		}
+		d = p.worstCase(plan)
 	case report.Blocked:
-		if d = plan.blocker; d == nil {
-			d = p.unresolvable(plan.why).OnPool(pool)
-		}
+		d = p.blocked(plan)
 	case report.ModelOnly:
 		d = p.Add(code.ModelChanges, report.Warning, "the model changes (%s), and today's nodes stay", strings.Join(plan.outcome.Changes, ", ")).OnPool(pool).
 			Then(report.DoesNotHeal, "CAPZ writes the model, so new nodes differ from the old.")
@@ -48,7 +47,7 @@ func (p *planner) reportPool(plan *poolPlan) {
 			d.Detail = p.reason(plan)
 			sawModel(d, plan)
 		}
-		if holds := p.heldBy(pool); len(holds) > 0 && plan.verdict != report.Blocked {
+		if holds := p.heldBy(pool, plan.outcome); len(holds) > 0 && plan.verdict != report.Blocked {
 			d.Next += " For now it is held by " + strings.Join(holds, " and ") + "."
 		}
 		p.advisePin(d, plan)
@@ -59,6 +58,34 @@ func (p *planner) reportPool(plan *poolPlan) {
 	}
 }
 
+// worstCase warns of what a doubt of the replay allows. It returns nil if that is nothing new.
+func (p *planner) worstCase(plan *poolPlan) *finding.Draft {
+	var d *finding.Draft
+	switch {
+	case plan.possibly == report.EndlessRoll:
+		d = p.endless(plan)
+		d.Summary = "nodes may be replaced without end"
+	case plan.possibly == report.Roll && plan.cause != report.CausePending:
+		d = p.roll(plan)
+	default:
+		return nil
+	}
+	d.Severity = report.Warning
+	return d
+}
+
+func (p *planner) blocked(plan *poolPlan) *finding.Draft {
+	switch {
+	case plan.blocker != nil:
+		return plan.blocker
+	case plan.respelled != "":
+		return p.Add(code.SizeUnavailable, report.Error, "%s", plan.why).OnPool(plan.pool).
+			Then(report.DoesNotHeal, "CAPZ gives the pool a failure mark, and nothing in it reconciles until someone clears that.").
+			Advise("Spell vmSize as Azure does: %s", plan.respelled)
+	}
+	return p.unresolvable(plan.why).OnPool(plan.pool)
+}
+
 func (p *planner) unresolvable(why string) *finding.Draft {
 	return p.Add(code.ImageUnresolvable, report.Error, "%s resolves no image: %s", p.Target.Name, why).
 		Then(report.DoesNotHeal, "Every reconcile fails before it reaches Azure, and no failure mark shows it.").
@@ -67,7 +94,10 @@ func (p *planner) unresolvable(why string) *finding.Draft {
 
 func (p *planner) roll(plan *poolPlan) *finding.Draft {
 	nodes := fmt.Sprintf("%d of %s", plan.outcome.Removed, text.Count(plan.start.Set.Nodes(), "node"))
-	if plan.nodesOpen {
+	switch {
+	case plan.outcome.Open.Nodes != capz.NoDoubt:
+		nodes = "up to " + nodes
+	case plan.nodesOpen:
 		nodes = "an unknown number of nodes"
 	}
 	var d *finding.Draft
@@ -110,12 +140,12 @@ func (p *planner) endless(plan *poolPlan) *finding.Draft {
 	d := p.Add(code.RollEndless, report.Error, "nodes are replaced without end").OnPool(plan.pool).
 		Then(report.DoesNotHeal, "CAPZ goes on creating and deleting machines until the spec changes.")
 	endless := capz.ExplainEndless(plan.start.Set, plan.goal)
-	if endless.ByBudget {
-		d.StopChurn(p.fleet, plan.pool, plan.goal.MaxSurge)
+	if endless.ByUnready {
+		d.Advise("Replace or repair the unready machines first; inspect says how.")
 	}
-	if endless.ByPolicy {
-		d.Do("Let the old machines go first.", remedy.Patch(p.fleet, plan.pool.Object, `{"spec":{"strategy":{"rollingUpdate":{"deletePolicy":"Oldest"}}}}`),
-			"the pool then rolls once, completely")
+	d.EndRoll(p.fleet, plan.pool, endless, plan.goal.MaxSurge)
+	if fix, ok := capz.EndedBy(p.Catalogue, p.Target.Release.Version, plan.start.Set, plan.goal); ok {
+		d.Advise("Or go to %s, under whose rules this roll ends.", fix)
 	}
 	return d
 }
@@ -155,21 +185,6 @@ func (p *planner) osChange(today image.Deployed, next image.Choice) *finding.Dra
 		d.Detail = next.Rule
 	}
 	return d
-}
-
-func (p *planner) checkShrink(plan *poolPlan) {
-	pool, capacity := plan.pool, plan.start.Set.Size()
-	if !plan.goal.External || plan.outcome.Undrained == 0 || plan.verdict == report.Unknown {
-		return
-	}
-	d := p.Add(code.PoolShrinks, report.Error, "the model's write carries %d replicas, so Azure deletes %s with no drain",
-		pool.Replicas(), text.Count(plan.outcome.Undrained, "node")).OnPool(pool).
-		Saw("scale set "+pool.ID.ScaleSet, "sku.capacity", strconv.Itoa(capacity), time.Time{}).
-		Saw(finding.Name(pool.MachinePool), "spec.replicas", strconv.Itoa(pool.Replicas()), time.Time{}).
-		Then(report.DoesNotHeal, "CAPZ copies the capacity to the MachinePool only after its write.").
-		Do("Bring the MachinePool up to the capacity first, and keep Git from setting replicas.",
-			remedy.Patch(p.fleet, pool.MachinePool, fmt.Sprintf(`{"spec":{"replicas":%d}}`, capacity)), "low; Azure has that many already")
-	d.Planned = plan.cause != report.CausePending
 }
 
 // checkPinnedVersion reports the trap of a forgotten pin.

@@ -23,7 +23,6 @@ func TestFindingsOfTheRecordedUpgrade(t *testing.T) {
 	wantText(t, rolls[0].Remedy[0].Command, "kubectl patch azuremachinepool pool-1299", "-n default", `"version":"129.9.20240917"`)
 	wantFindings(t, r, code.ModelChanges, "warning pool-autoscaled")
 	wantFindings(t, r, code.OSChanges, "warning pool-1299", "warning pool-1305", "warning pool-autoscaled", "error pool-windows")
-	wantText(t, strings.Join(planOf(t, r, "pool-1299").Notes, " "), "Azure may refuse")
 
 	settled := planTo(t, testfleet.Capture(t, "upgrade-after"), "v1.18.0")
 	if len(settled.Findings)+len(settled.Gaps) > 0 {
@@ -160,7 +159,7 @@ func TestTheWorseOfTheGatesIsReported(t *testing.T) {
 func TestARandomOrderLeavesOutWhatChanceDecides(t *testing.T) {
 	st := testfleet.Case(t, "size-changed")
 	st.Kubernetes.AzureMachinePools[0].Spec.Strategy.RollingUpdate.DeletePolicy = "Random"
-	wantPlan(t, planTo(t, st, "v1.18.0"), "mp0", "roll pending")
+	wantText(t, wantPlan(t, planTo(t, st, "v1.18.0"), "mp0", "unknown").Reason, "model-only at best", "a roll of 1 node at worst")
 
 	st = testfleet.Case(t, "linux-default-1-30-4")
 	st.Kubernetes.AzureMachinePools[0].Spec.Strategy.RollingUpdate = nil

@@ -118,7 +118,7 @@ func (p *planner) verifyPool(v *report.Verification, earlier start, pool *fleet.
 				Advise("See why, and how to avoid it, with capz-doctor plan-upgrade --to %s.", cmp.Or(p.Installed.Name, "the installed release"))
 		}
 	}
-	if holds := p.heldBy(pool); due && len(holds) > 0 {
+	if holds := p.heldBy(pool, next.outcome); due && len(holds) > 0 {
 		v.Reason += "; it waits for " + strings.Join(holds, " and ")
 	}
 }

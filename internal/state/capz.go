@@ -117,9 +117,10 @@ type AzureMachinePool struct {
 	} `json:"spec,omitzero"`
 	Status struct {
 		InfraStatus
-		ProvisioningState string            `json:"provisioningState,omitempty"`
-		Replicas          int               `json:"replicas,omitempty"`
-		Image             *report.ImageSpec `json:"image,omitempty"`
+		ProvisioningState      string            `json:"provisioningState,omitempty"`
+		Replicas               int               `json:"replicas,omitempty"`
+		Image                  *report.ImageSpec `json:"image,omitempty"`
+		LastReconciledReplicas int               `json:"lastReconciledReplicas,omitempty"`
 	} `json:"status,omitzero"`
 }
 

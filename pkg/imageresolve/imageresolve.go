@@ -87,6 +87,7 @@ func Resolve(options Options) (Result, error) {
 func (o Options) release() (release.Release, Result, error) {
 	catalogue := release.Embedded()
 	rel, known := catalogue.Find(o.CAPZ)
+	base, forked := catalogue.Find(release.Base(o.CAPZ))
 	switch {
 	case o.CAPZSource != "" && o.AssumeRelease != "":
 		return rel, Result{}, errors.New("--capz-source and --assume-release both say how the release behaves; give one")
@@ -95,6 +96,8 @@ func (o Options) release() (release.Release, Result, error) {
 		return rel, Result{Knowledge: "source"}, err
 	case known:
 		return rel, Result{Knowledge: "catalogue"}, nil
+	case o.AssumeRelease == "" && forked:
+		return base, Result{Knowledge: "assumed", Assumed: base.Version}, nil
 	case o.AssumeRelease != "":
 		rel, _ = catalogue.Find(o.AssumeRelease)
 		return rel, Result{Knowledge: "assumed", Assumed: rel.Version}, analysis.ValidateAssume(catalogue, o.AssumeRelease)

@@ -79,6 +79,8 @@ type Provider struct {
 	Knowledge string `json:"knowledge,omitempty"`
 	// Assumed is the release that an unknown one was treated as.
 	Assumed string `json:"assumed,omitempty"`
+	// RestsOn names the evidence for a release whose tag was not read. The release is the target, or else the installed one.
+	RestsOn string `json:"restsOn,omitempty"`
 	// Drift lists what differs in the target's source from the behaviour that is modelled.
 	Drift []Drift `json:"drift,omitempty"`
 	// Core and CoreTarget are versions of Cluster API.

@@ -52,7 +52,7 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 		return
 	}
 	why := image.NeverLatest(*spec)
-	if why == "" {
+	if why == "" || r.Catalogue.RulesOf(r.Installed).Behaviour.Staleness == release.ByScaleSetImage {
 		return
 	}
 	forecast, known := r.fleet.Forecast(pool, r.Installed, r.Catalogue)
@@ -76,6 +76,9 @@ func checkImageSpelling(r *run, pool *fleet.Pool) {
 	}
 	if endless != nil {
 		d.EndRoll(r.fleet, pool, *endless, forecast.Goal.MaxSurge)
+		if fix, ok := capz.EndedBy(r.Catalogue, r.Installed.Version, forecast.Start.Set, forecast.Goal); ok {
+			d.Advise("Or upgrade to %s, under whose rules this roll ends.", fix)
+		}
 	}
 	if image.HasPlan(*spec) {
 		d.Advise("Keep maxUnavailable at 0: the forms that compare equal carry no purchase plan.")
@@ -98,6 +101,12 @@ func checkModelEcho(r *run, pool *fleet.Pool) {
 		return
 	}
 	wanted := pool.WantedModel(live.Image)
+	if respelled := capz.RespelledSize(wanted.Size, live.Size); respelled != "" {
+		r.Add(code.ModelNeverMatches, report.Warning, "the spec's vmSize is in another letter case than Azure's").OnPool(pool).
+			Saw(finding.Name(pool.Object), capz.FieldSize, wanted.Size, time.Time{}).
+			Then(report.DoesNotHeal, "CAPZ looks a size up by its exact name, finds none, and stops reconciling the pool.").
+			Advise("Spell vmSize as Azure does: %s", respelled).Variant = capz.FieldSize
+	}
 	for _, field := range capz.Changes(live, wanted, r.Installed.Behaviour.ModelComparison) {
 		if !capz.MayPersist(field, live, wanted) {
 			continue

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
@@ -16,7 +17,6 @@ func checkStall(r *run, pool *fleet.Pool) {
 	var old []*fleet.Instance
 	var newest time.Time
 	underWay := pool.Operation() != nil
-	unready := 0
 	for _, i := range pool.Instances {
 		underWay = underWay || i.Leaving() || inTransition(i)
 		if i.Created().After(newest) {
@@ -24,9 +24,6 @@ func checkStall(r *run, pool *fleet.Pool) {
 		}
 		if !i.Leaving() && !i.Gone && i.State() != fleet.Failed && (i.Outdated() || i.OnOtherSize()) {
 			old = append(old, i)
-		}
-		if i.Dead() {
-			unready++
 		}
 	}
 	byDesign := pool.External() || r.skipsStale() && (pool.Flexible() || r.maxSurge(pool) <= 0 || pool.ScaleSet == nil)
@@ -40,6 +37,8 @@ func checkStall(r *run, pool *fleet.Pool) {
 		ids = append(ids, i.ID)
 	}
 	d.Saw("scale set "+pool.ID.ScaleSet, "instances not on the model", text.List(ids, 20), newest)
+	forecast, known := r.fleet.Forecast(pool, r.Installed, r.Catalogue)
+	unready := forecast.Outcome.StalledBy
 	switch {
 	case pool.External():
 		d.Severity = report.Info
@@ -53,6 +52,9 @@ func checkStall(r *run, pool *fleet.Pool) {
 		d.Then(report.DoesNotHeal, "The roll goes on once the scale set's write succeeds.")
 	case unready > 0:
 		d.Then(report.MayHeal, "The roll waits for %s to become ready.", text.Count(unready, "machine")).Advise("Fix or replace the unready machines first.")
+	case known && forecast.Outcome.Rolls():
+		d.Then(report.MayHeal, "By its rules CAPZ should be replacing them, and nothing is under way.").
+			Look("Read the controller's log.", remedy.ControllerLog(r.fleet))
 	default:
 		d.Then(report.DoesNotHeal, "Nothing is under way. CAPZ replaces only the surged number after a change of size, and in a Flexible pool.").
 			Advise("When it suits you, replace the old Machines one at a time, waiting for each new Node: instances %s.", text.List(ids, 10))

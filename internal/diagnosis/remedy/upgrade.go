@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -19,6 +20,11 @@ func Upgrade(f *fleet.Fleet, version, core string) Command {
 		command = command.With("--core", "cluster-api:"+core, "--bootstrap", "kubeadm:"+core, "--control-plane", "kubeadm:"+core)
 	}
 	return command.With("--infrastructure", "azure:"+version)
+}
+
+// ScalePool sets the replicas of a pool's MachinePool.
+func ScalePool(f *fleet.Fleet, pool *fleet.Pool, replicas int) Command {
+	return Patch(f, pool.MachinePool, fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas))
 }
 
 // Doctor is a command of this tool, on the scope and the cluster of a report.

@@ -1,6 +1,7 @@
 package capz
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -51,7 +52,7 @@ const HostedController = "capi-provider"
 // last, since clusterctl gives ASO's Deployment the label of CAPZ.
 func Identify(name, providerLabel string, images []string) Controller {
 	for _, image := range images {
-		repository, _ := SplitImage(image)
+		repository, _ := splitImage(image)
 		repository = strings.TrimSuffix(strings.TrimSuffix(repository, "-amd64"), "-arm64")
 		// A bare "azure" is a provider's name, and too common as an image's.
 		if controller, ok := controllerSigns[repository]; ok && repository != "azure" {
@@ -62,7 +63,7 @@ func Identify(name, providerLabel string, images []string) Controller {
 		return controller
 	}
 	if name == HostedController {
-		// HyperShift gives it no label, and its image is a digest. Only Azure's objects are ever judged by it.
+		// HyperShift gives it no label, and its image may be a digest.
 		return CAPZController
 	}
 	return controllerSigns[providerLabel]
@@ -77,8 +78,15 @@ func ControllerOf(d *state.Deployment) Controller {
 	return Identify(d.Metadata.Name, d.Metadata.Labels[state.LabelProvider], images)
 }
 
-// SplitImage returns the last part of a container image's repository, and its tag.
-func SplitImage(image string) (repository, tag string) {
+// ImageVersion returns a container image's tag, or else the start of its digest.
+func ImageVersion(image string) string {
+	_, tag := splitImage(image)
+	_, digest, _ := strings.Cut(image, "@")
+	return cmp.Or(tag, digest[:min(len(digest), len("sha256:")+12)])
+}
+
+// splitImage returns the last part of a container image's repository, and its tag.
+func splitImage(image string) (repository, tag string) {
 	image, _, _ = strings.Cut(image, "@")
 	repository, tag, _ = strings.Cut(path.Base(image), ":")
 	return repository, tag

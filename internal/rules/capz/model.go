@@ -52,7 +52,7 @@ func MayPersist(field string, live, wanted Model) bool {
 	case FieldImage:
 		return image.SameButForCase(live.Image, wanted.Image)
 	case FieldSize:
-		return strings.EqualFold(live.Size, wanted.Size)
+		return false
 	case FieldZones:
 		return slices.Equal(slices.Sorted(slices.Values(live.Zones)), slices.Sorted(slices.Values(wanted.Zones)))
 	}
@@ -62,6 +62,20 @@ func MayPersist(field string, live, wanted Model) bool {
 		}
 	}
 	return true
+}
+
+// RespelledSize returns Azure's spelling of a size that differs from it only in letter case, or "".
+// CAPZ looks a size up by its exact name, and stops for good if it finds none. accepted is a size that it has found, or "".
+func RespelledSize(size, accepted string) string {
+	const prefix = "Standard_"
+	switch {
+	case size == accepted:
+	case strings.EqualFold(size, accepted):
+		return accepted
+	case len(size) > len(prefix) && strings.EqualFold(size[:len(prefix)], prefix) && !strings.HasPrefix(size, prefix):
+		return prefix + "..."
+	}
+	return ""
 }
 
 // Tags returns a scale set's tags in the releases that compare them, which add the pool's own and not the cluster's.

@@ -1,67 +1,20 @@
 package capz
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// MaxInstances bounds a replay. Azure itself allows 1,000 instances in a scale set.
-const MaxInstances = 100_000
-
-// Cohort is a run of instances of neighbouring age on one image. Counting runs
-// keeps a round's cost independent of the pool's size.
-type Cohort struct {
-	Image image.Deployed
-	Count int
-	// IDs is empty where the instances are not known one by one.
-	IDs []string
-	// Pending marks capacity that was asked for and does not exist yet.
-	Pending bool
-}
-
-// ScaleSet is a scale set between two rounds. Its cohorts are oldest first.
-type ScaleSet struct {
-	Model   Model
-	Cohorts []Cohort
-}
-
-// Add appends a cohort, joining it to the last where they are alike.
-func (s *ScaleSet) Add(c Cohort) {
-	if c.Count <= 0 {
-		return
-	}
-	if n := len(s.Cohorts); n > 0 {
-		last := &s.Cohorts[n-1]
-		if last.Image == c.Image && last.Pending == c.Pending && (len(last.IDs) == 0) == (len(c.IDs) == 0) {
-			last.Count += c.Count
-			last.IDs = append(last.IDs, c.IDs...)
-			return
-		}
-	}
-	c.IDs = slices.Clone(c.IDs)
-	s.Cohorts = append(s.Cohorts, c)
-}
-
-// Nodes counts the instances that exist.
-func (s ScaleSet) Nodes() int {
-	n := 0
-	for _, c := range s.Cohorts {
-		if !c.Pending {
-			n += c.Count
-		}
-	}
-	return n
-}
-
 // Goal is what the controller works towards.
 type Goal struct {
 	Model Model
-	// Spec is the image as written, which is what staleness is judged by.
-	Spec     report.ImageSpec
-	Compared release.ModelFields
+	// Spec is the image as written, which is what older releases judge staleness by.
+	Spec report.ImageSpec
+	// Rules is the behaviour of the controller's release.
+	Rules    release.Behaviour
 	Replicas int
 	Strategy
 	Flexible bool
@@ -71,19 +24,47 @@ type Goal struct {
 	SkipStale bool
 }
 
-// Outcome is where a replay ends.
+// Outcome is where a replay ends. Where it can end in several ways, this is the worst.
 type Outcome struct {
 	Changes []string
 	Endless bool
-	// Removed counts the instances of the start that went, and RemovedIDs names those that have IDs.
+	// Removed counts the instances of the start that went, and RemovedIDs names those that have IDs, sorted.
 	Removed    int
 	RemovedIDs []string
 	// Outdated counts those of them that were not on the wanted image.
 	Outdated int
 	// Undrained counts the instances that a lower capacity took, with no drain.
-	Undrained   int
+	Undrained int
+	// Exposed counts those that a write of new bootstrap data would take in the same way.
+	Exposed     int
 	Waves, Peak int
-	End         ScaleSet
+	// StalledBy counts the unready machines, if part of this happens only once they are Ready.
+	StalledBy int
+	// Shuffled is true where chance decides the order of today's machines.
+	Shuffled bool
+	Open     Open
+	End      ScaleSet
+}
+
+// Doubt is something that the replay cannot know.
+type Doubt int
+
+// The doubts. Where several apply, the last one is reported.
+const (
+	NoDoubt Doubt = iota
+	// Chance orders the machines, under the delete policy Random or among those made in the same second.
+	Chance
+	// UnknownImages: nothing tells which image each instance runs.
+	UnknownImages
+	// FlexibleListing: Azure's list of a Flexible scale set's instances may lack their images.
+	FlexibleListing
+)
+
+// Open says which parts of an Outcome depend on a doubt.
+type Open struct {
+	Verdict, Nodes, IDs, Waves, Peak Doubt
+	// Mildest is the verdict in the best case.
+	Mildest report.Verdict
 }
 
 // Rolls tells a roll from a plain scale-down, which removes nodes with nothing about them changed.
@@ -91,46 +72,104 @@ func (o Outcome) Rolls() bool {
 	return o.Removed > 0 && (len(o.Changes) > 0 || o.Outdated > 0)
 }
 
-// Replay runs CAPZ's loop until a round changes nothing or a state repeats. It
-// takes every machine as Ready, and Azure as accepting and echoing every write.
-// A Random delete policy is replayed as Oldest.
-func Replay(start ScaleSet, goal Goal) Outcome {
-	pool := newReplay(start, goal)
-	modelChanged := len(pool.Changes) > 0
-	// Instances that the replay made are alike, so their number and that of the others is the whole state.
-	seen := map[int]bool{}
-	for {
-		before, older := pool.size(), pool.size()-pool.made()
-		wrote, shrunk := pool.write(modelChanged)
-		modelChanged = false
-		pool.Peak = max(pool.Peak, before, pool.size())
-		deleted := pool.deleteSelected()
-		if deleted+shrunk > 0 {
-			pool.Waves++
-		}
-		if !wrote && deleted == 0 {
-			break
-		}
-		if pool.size()-pool.made() != older {
-			clear(seen)
-		}
-		if pool.Endless = seen[pool.made()]; pool.Endless {
-			break
-		}
-		seen[pool.made()] = true
+// Verdict names the outcome.
+func (o Outcome) Verdict() report.Verdict {
+	switch {
+	case o.Endless:
+		return report.EndlessRoll
+	case o.Rolls():
+		return report.Roll
+	case len(o.Changes) > 0:
+		return report.ModelOnly
 	}
-	pool.End.Model = goal.Model
-	for _, c := range pool.runs {
-		pool.End.Add(Cohort{Image: c.Image, Count: c.Count})
-	}
-	return pool.Outcome
+	return report.Unchanged
 }
 
-// Size is the capacity: the instances that exist, and those that were asked for.
-func (s ScaleSet) Size() int {
-	n := 0
-	for _, c := range s.Cohorts {
-		n += c.Count
+// Replay runs CAPZ's loop until a round changes nothing or a state repeats. It takes
+// new machines as Ready at once, and Azure as accepting and echoing every write.
+func Replay(start ScaleSet, goal Goal) Outcome {
+	outcome := replayEveryOrder(start, goal, scenario{})
+	if slices.ContainsFunc(start.Cohorts, func(c Cohort) bool { return c.ImageUnknown }) {
+		outcome.allowFor(replayEveryOrder(start, goal, scenario{olderImages: true}), UnknownImages)
 	}
-	return n
+	if goal.Flexible && goal.Rules.Staleness == release.ByScaleSetImage {
+		outcome.allowFor(replayEveryOrder(start, goal, scenario{noListedImages: true}), FlexibleListing)
+	}
+	return outcome
+}
+
+// LostIfRefused counts the machines that CAPZ deletes as stale, and cannot replace, while Azure refuses the new model.
+func LostIfRefused(start ScaleSet, goal Goal) int {
+	if goal.Rules.TracksDuringOperation == release.No {
+		// Such a release chooses no machines while its write fails.
+		return 0
+	}
+	pool := newReplay(start, goal, scenario{refused: true})
+	pool.arrange(order{})
+	outcome := pool.finish()
+	if outcome.Outdated == 0 {
+		return 0
+	}
+	return max(min(start.Nodes(), goal.Replicas)-outcome.End.Size(), 0)
+}
+
+// replayEveryOrder replays the extremes of what chance can do: each class of machine first, and each last.
+func replayEveryOrder(start ScaleSet, goal Goal, s scenario) Outcome {
+	pool := newReplay(start, goal, s)
+	var finite, endless []Outcome
+	for _, o := range pool.orders() {
+		shuffled := pool.clone()
+		shuffled.arrange(o)
+		outcome := shuffled.finish()
+		if outcome.Waves == 0 {
+			// Whether anything is chosen does not depend on the order.
+			return outcome
+		}
+		if outcome.Endless {
+			endless = append(endless, outcome)
+		} else {
+			finite = append(finite, outcome)
+		}
+	}
+	// A random order ends sooner or later, even where one fixed order does not.
+	endsByChance := goal.random() && len(finite) > 0 && len(endless) > 0
+	if !endsByChance {
+		finite = append(finite, endless...)
+	}
+	outcome := finite[0]
+	for _, other := range finite[1:] {
+		outcome.allowFor(other, Chance)
+	}
+	if endsByChance {
+		outcome.Open.Waves = Chance
+	}
+	return outcome
+}
+
+// allowFor takes in another way that things can go. It keeps the worse, and leaves open what differs.
+func (o *Outcome) allowFor(other Outcome, doubt Doubt) {
+	differs := func(own, others Doubt, same bool) Doubt {
+		if same {
+			return max(own, others)
+		}
+		return max(own, others, doubt)
+	}
+	a, b := o.Open, other.Open
+	open := Open{
+		Verdict: differs(a.Verdict, b.Verdict, o.Verdict() == other.Verdict()),
+		Nodes:   differs(a.Nodes, b.Nodes, o.Removed == other.Removed),
+		IDs:     differs(a.IDs, b.IDs, slices.Equal(o.RemovedIDs, other.RemovedIDs)),
+		Waves:   differs(a.Waves, b.Waves, o.Waves == other.Waves),
+		Peak:    differs(a.Peak, b.Peak, o.Peak == other.Peak),
+		Mildest: slices.MinFunc([]report.Verdict{cmp.Or(a.Mildest, o.Verdict()), cmp.Or(b.Mildest, other.Verdict())}, compareVerdicts),
+	}
+	if cmp.Or(compareVerdicts(other.Verdict(), o.Verdict()), other.Removed-o.Removed) > 0 {
+		*o = other
+	}
+	o.Open = open
+}
+
+func compareVerdicts(a, b report.Verdict) int {
+	mildestFirst := []report.Verdict{report.Unchanged, report.ModelOnly, report.Roll, report.EndlessRoll}
+	return slices.Index(mildestFirst, a) - slices.Index(mildestFirst, b)
 }

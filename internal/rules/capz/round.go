@@ -2,123 +2,199 @@ package capz
 
 import (
 	"slices"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 )
 
-// run is a cohort with CAPZ's two judgements of it, which no round changes.
-type run struct {
-	Cohort
-	// onModel decides the surge; stale decides what is deleted first.
-	onModel, stale bool
+// scenario settles what a replay cannot know.
+type scenario struct {
+	// olderImages takes every instance of unknown image as outdated.
+	olderImages bool
+	// noListedImages takes Azure's list of instances to lack their images.
+	noListedImages bool
+	// refused takes every write to fail.
+	refused bool
 }
 
-// replay is a scale set under reconciliation. Its last run holds the instances that it made.
+// class is all that CAPZ's rules see of a machine, but for its age.
+type class struct {
+	// onModel decides the surge; stale decides what is deleted first.
+	onModel, stale bool
+	health         Health
+	annotated      bool
+	// pending capacity, and the machines that the replay made, are not today's nodes.
+	pending, made bool
+}
+
+// member is a cohort during a replay.
+type member struct {
+	class
+	id      string
+	image   image.Deployed
+	created time.Time
+	count   int
+}
+
+// run holds members of one class that are neighbours in the delete order.
+// Counting runs keeps a round's cost independent of the pool's size.
+type run struct {
+	class
+	members []*member
+	count   int
+}
+
+// replay is a scale set under reconciliation.
 type replay struct {
 	Outcome
 	goal Goal
-	runs []run
+	scenario
+	// members is oldest first, and ends with the machines that the replay makes.
+	members []member
+	// runs is in the delete order. made is the one that new machines join.
+	runs         []*run
+	made         *run
+	lastReplicas int
 }
 
-func newReplay(start ScaleSet, goal Goal) *replay {
-	pool := &replay{goal: goal}
-	pool.Changes = Changes(start.Model, goal.Model, goal.Compared)
-	for _, c := range append(slices.Clone(start.Cohorts), Cohort{Image: goal.Model.Image, Pending: true}) {
-		pool.runs = append(pool.runs, run{c, OnImage(c.Image, goal.Model.Image), goal.Stale(c.Image)})
+func newReplay(start ScaleSet, goal Goal, s scenario) *replay {
+	pool := &replay{goal: goal, scenario: s, lastReplicas: start.LastReplicas}
+	pool.Changes, pool.Peak = Changes(start.Model, goal.Model, goal.Rules.ModelComparison), start.Size()
+	model := goal.Model.Image
+	if s.refused {
+		model = start.Model.Image
 	}
+	judged := map[image.Deployed]class{}
+	for i, c := range append(slices.Clone(start.Cohorts), Cohort{Image: goal.Model.Image, Created: NotYetCreated}) {
+		if c.ImageUnknown && s.olderImages {
+			c.Image = OlderImage
+		}
+		k, ok := judged[c.Image]
+		if !ok {
+			k = class{onModel: OnImage(c.Image, goal.Model.Image), stale: s.noListedImages || goal.stale(c.Image, model)}
+			judged[c.Image] = k
+		}
+		k.health, k.pending, k.made = c.Health, c.Pending, i == len(start.Cohorts)
+		// Only the releases that delete an annotated machine copy the annotation from its Machine.
+		k.annotated = c.Delete == OnPoolMachine || c.Delete == OnMachine && goal.Rules.DeleteAnnotation == release.AnnotationDeletes
+		if k.made {
+			c.Created = c.Created.Add(time.Second)
+		}
+		pool.members = append(pool.members, member{k, c.ID, c.Image, c.Created, c.Count})
+	}
+	pool.shrink(start)
 	return pool
 }
 
-func (p *replay) count(match func(run) bool) int {
+func (p *replay) clone() *replay {
+	other := *p
+	other.members, other.RemovedIDs = slices.Clone(p.members), slices.Clone(p.RemovedIDs)
+	return &other
+}
+
+// capacity is what CAPZ's write would carry.
+func (p *replay) capacity(modelChanged, mixed bool) int {
+	if (modelChanged || mixed && !p.goal.Flexible) && !p.goal.External {
+		return p.goal.Replicas + max(p.goal.MaxSurge, 0)
+	}
+	return p.goal.Replicas
+}
+
+// shrink is the first write, where it lowers the capacity. Azure then removes the newest instances, undrained.
+func (p *replay) shrink(start ScaleSet) {
+	mixed := slices.ContainsFunc(p.members, func(m member) bool { return !m.onModel })
+	over := max(start.Size()-p.capacity(len(p.Changes) > 0, mixed), 0)
+	switch {
+	case p.refused:
+	case len(p.Changes) > 0:
+		p.Undrained = over
+		for i := len(p.members) - 1; over > 0; i-- {
+			over -= p.take(&p.members[i], over)
+		}
+	case p.goal.Rules.TokenRefresh == release.RefreshEveryPool, p.goal.Rules.TokenRefresh == release.RefreshExternalPools && p.goal.External:
+		p.Exposed = over
+	}
+}
+
+// finish runs the rounds with the unready machines as they are, and then with all of them Ready.
+func (p *replay) finish() Outcome {
+	p.settle(true)
+	if waves, unready := p.Waves, p.count(isUnready); !p.Endless && unready > 0 {
+		for _, r := range p.runs {
+			r.health = Ready
+		}
+		p.settle(false)
+		if p.Waves > waves {
+			p.StalledBy = unready
+		}
+	}
+	slices.Sort(p.RemovedIDs)
+	p.End = ScaleSet{Model: p.goal.Model, LastReplicas: p.lastReplicas}
+	for _, m := range p.members {
+		p.End.Add(Cohort{ID: m.id, Count: m.count, Image: m.image, Created: m.created})
+	}
+	return p.Outcome
+}
+
+// settle runs rounds until one changes nothing, or a state repeats.
+func (p *replay) settle(first bool) {
+	// The machines that the replay made are alike, so these numbers are the whole state.
+	type state struct{ size, made, lastReplicas int }
+	for seen := map[state]bool{}; !p.Endless; first = false {
+		size, lastReplicas := p.count(anyClass), p.lastReplicas
+		grown := p.grow(first && len(p.Changes) > 0)
+		deleted := p.deleteSelected()
+		if deleted > 0 || first && p.Undrained > 0 {
+			p.Waves++
+		}
+		if size+grown-deleted <= p.goal.Replicas {
+			p.lastReplicas = p.goal.Replicas
+		}
+		if grown+deleted == 0 && lastReplicas == p.lastReplicas {
+			return
+		}
+		now := state{size + grown - deleted, p.made.count, p.lastReplicas}
+		p.Endless, seen[now] = seen[now], true
+	}
+}
+
+// grow is a write that adds capacity. It returns the number of new instances.
+func (p *replay) grow(modelChanged bool) int {
+	size := p.count(anyClass)
+	added := p.capacity(modelChanged, p.count(func(c class) bool { return !c.onModel }) > 0) - size
+	if added <= 0 || p.refused {
+		return 0
+	}
+	p.made.count += added
+	p.made.members[0].count += added
+	p.Peak = max(p.Peak, size+added)
+	return added
+}
+
+func (p *replay) count(match func(class) bool) int {
 	n := 0
 	for _, r := range p.runs {
-		if match(r) {
-			n += r.Count
+		if match(r.class) {
+			n += r.count
 		}
 	}
 	return n
 }
 
-func anyRun(run) bool     { return true }
-func staleRun(r run) bool { return r.stale }
-
-func (p *replay) size() int { return p.count(anyRun) }
-func (p *replay) made() int { return p.runs[len(p.runs)-1].Count }
-
-// write is the scale set's PUT. It reports whether one was sent, and how many instances it took.
-func (p *replay) write(modelChanged bool) (wrote bool, shrunk int) {
-	size := p.size()
-	mixed := !p.goal.Flexible && p.count(func(r run) bool { return !r.onModel }) > 0
-	capacity := p.goal.Replicas
-	if p.goal.MaxSurge > 0 && (modelChanged || mixed) && !p.goal.External {
-		capacity += p.goal.MaxSurge
-	}
-	switch {
-	case capacity > size:
-		p.runs[len(p.runs)-1].Count += capacity - size
-	case !modelChanged:
-		return false, 0
-	default:
-		shrunk = p.remove(size-capacity, true, anyRun, anyRun)
-		p.Undrained += shrunk
-	}
-	return true, shrunk
-}
-
-// deleteSelected is the strategy's choice of machines, and their deletion.
-func (p *replay) deleteSelected() int {
-	goal := p.goal
-	excess := p.size() - goal.Replicas
-	newestFirst := goal.DeletePolicy == Newest
-	switch {
-	case goal.External || excess < 0:
-		return 0
-	case excess > 0 && goal.SkipStale:
-		return p.remove(excess, newestFirst, anyRun, anyRun)
-	case excess > 0:
-		// CAPZ fills its list with the stale machines and then with all machines. A stale
-		// one can so take two places, which leaves some excess for the next round.
-		fresh := p.remove(excess-p.count(staleRun), newestFirst, anyRun, func(r run) bool { return !r.stale })
-		return fresh + p.remove(excess, newestFirst, staleRun, anyRun)
-	case goal.SkipStale:
-		return 0
-	}
-	return p.remove(min(goal.MaxUnavailable, goal.Replicas), newestFirst, staleRun, anyRun)
-}
-
-// remove goes through the first places instances that are listed, and removes those that are taken.
-func (p *replay) remove(places int, newestFirst bool, listed, taken func(run) bool) int {
-	removed := 0
-	for i := 0; i < len(p.runs) && places > 0; i++ {
-		r := &p.runs[i]
-		if newestFirst {
-			r = &p.runs[len(p.runs)-1-i]
-		}
-		if !listed(*r) {
-			continue
-		}
-		n := min(places, r.Count)
-		places -= n
-		if taken(*r) {
-			p.take(r, n, newestFirst)
-			removed += n
-		}
-	}
-	return removed
-}
-
-func (p *replay) take(r *run, n int, newestFirst bool) {
-	r.Count -= n
-	if r.Pending {
-		return
+// take removes up to n instances of a member, and returns how many.
+func (p *replay) take(m *member, n int) int {
+	n = min(n, m.count)
+	m.count -= n
+	if m.pending || m.made || n == 0 {
+		return n
 	}
 	p.Removed += n
-	if !r.onModel {
+	if !m.onModel {
 		p.Outdated += n
 	}
-	switch {
-	case len(r.IDs) == 0:
-	case newestFirst:
-		p.RemovedIDs, r.IDs = append(p.RemovedIDs, r.IDs[r.Count:]...), r.IDs[:r.Count]
-	default:
-		p.RemovedIDs, r.IDs = append(p.RemovedIDs, r.IDs[:n]...), r.IDs[n:]
+	if m.id != "" {
+		p.RemovedIDs = append(p.RemovedIDs, m.id)
 	}
+	return n
 }

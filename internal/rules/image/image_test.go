@@ -42,12 +42,12 @@ func TestWhatANameTells(t *testing.T) {
 }
 
 func TestSpellingsThatNeverMatch(t *testing.T) {
-	gallery := func(subscription, group string, plan *report.ImagePlan) report.ImageSpec {
+	gallery := func(subscription, group *string, plan *report.ImagePlan) report.ImageSpec {
 		return report.ImageSpec{ComputeGallery: &report.GalleryImage{Gallery: "g", Name: "n", Version: "1", SubscriptionID: subscription, ResourceGroup: group, Plan: plan}}
 	}
 	for want, specs := range map[bool][]report.ImageSpec{
-		true:  {gallery("s", "", nil), gallery("s", "r", &report.ImagePlan{}), {SharedGallery: &report.SharedImage{}}},
-		false: {gallery("", "", nil), gallery("s", "r", nil), {ID: private}, {ID: strings.ToLower(private)}, {ID: community}},
+		true:  {gallery(new("s"), nil, nil), gallery(new(""), nil, nil), gallery(new("s"), new("r"), &report.ImagePlan{}), {SharedGallery: &report.SharedImage{}}},
+		false: {gallery(nil, nil, nil), gallery(new("s"), new("r"), nil), {ID: private}, {ID: strings.ToLower(private)}, {ID: community}},
 	} {
 		for _, spec := range specs {
 			if why := image.NeverLatest(spec); (why != "") != want {
@@ -77,9 +77,6 @@ func FuzzReference(f *testing.F) {
 			}
 		}
 		pin := image.Pin(deployed, nil).Image
-		if gallery := pin.ComputeGallery; gallery != nil && !inCommunity && (gallery.SubscriptionID == "" || gallery.ResourceGroup == "") {
-			return // Azure gives no ID with an empty part
-		}
 		if again, ok := image.Deploy(pin); ok && !image.Same(again, deployed) {
 			t.Errorf("the pin of %q deploys as %+v", id, again)
 		}

@@ -17,8 +17,8 @@ func Pin(deployed Deployed, present *report.ImageSpec) report.Pin {
 	unset("computeGallery", present.ComputeGallery != nil, pin.Image.ComputeGallery != nil)
 	if had, keeps := present.ComputeGallery, pin.Image.ComputeGallery; had != nil && keeps != nil {
 		unset("computeGallery.plan", had.Plan != nil, false)
-		unset("computeGallery.resourceGroup", had.ResourceGroup != "", keeps.ResourceGroup != "")
-		unset("computeGallery.subscriptionID", had.SubscriptionID != "", keeps.SubscriptionID != "")
+		unset("computeGallery.resourceGroup", had.ResourceGroup != nil, keeps.ResourceGroup != nil)
+		unset("computeGallery.subscriptionID", had.SubscriptionID != nil, keeps.SubscriptionID != nil)
 	}
 	unset("id", present.ID != "", pin.Image.ID != "")
 	unset("marketplace", present.Marketplace != nil, pin.Image.Marketplace != nil)

@@ -34,9 +34,9 @@ func Deploy(spec report.ImageSpec) (Deployed, bool) {
 		deployed.Reference.ID = galleryID(g.SubscriptionID, g.ResourceGroup, g.Gallery, g.Name, g.Version)
 	case spec.ComputeGallery == nil:
 		return Deployed{}, false
-	case spec.ComputeGallery.SubscriptionID != "" && spec.ComputeGallery.ResourceGroup != "":
+	case spec.ComputeGallery.SubscriptionID != nil && spec.ComputeGallery.ResourceGroup != nil:
 		g := spec.ComputeGallery
-		deployed.Reference.ID = galleryID(g.SubscriptionID, g.ResourceGroup, g.Gallery, g.Name, g.Version)
+		deployed.Reference.ID = galleryID(*g.SubscriptionID, *g.ResourceGroup, g.Gallery, g.Name, g.Version)
 	default:
 		g := spec.ComputeGallery
 		deployed.Reference.CommunityGalleryImageID = "/CommunityGalleries/" + g.Gallery + "/Images/" + g.Name + "/Versions/" + g.Version
@@ -65,7 +65,7 @@ func (d Deployed) ReadBack() report.ImageSpec {
 	case ref.ID != "":
 		if m := privateGalleryID.FindStringSubmatch(ref.ID); m != nil {
 			return report.ImageSpec{ComputeGallery: &report.GalleryImage{
-				SubscriptionID: m[1], ResourceGroup: m[2], Gallery: m[3], Name: m[4], Version: m[5],
+				SubscriptionID: &m[1], ResourceGroup: &m[2], Gallery: m[3], Name: m[4], Version: m[5],
 			}}
 		}
 		return report.ImageSpec{ID: ref.ID}

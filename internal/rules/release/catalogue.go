@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,25 @@ func Parse(version string) (semver.Version, error) {
 		return parsed, fmt.Errorf("%q is not a release version: write it in full, such as v1.18.0", version)
 	}
 	return parsed, nil
+}
+
+// versionTag matches a release of CAPZ or Cluster API, which are all below v2, and whatever follows it.
+var versionTag = regexp.MustCompile(`^v?([01]\.\d+\.\d+)([-+_].+)?$`)
+
+// preRelease matches the suffixes that upstream itself uses.
+var preRelease = regexp.MustCompile(`^-(alpha|beta|rc)\b`)
+
+// Base returns the upstream version that an image tag stands for: v1.23.0 for v1.23.0-gs-5e1f.
+// It returns "" for a tag that is no such version, as a digest or a product's 2.17.0-1.
+func Base(tag string) string {
+	parts := versionTag.FindStringSubmatch(strings.TrimSpace(tag))
+	switch {
+	case parts == nil:
+		return ""
+	case preRelease.MatchString(parts[2]):
+		return "v" + parts[1] + parts[2]
+	}
+	return "v" + parts[1]
 }
 
 // Canonical returns the version with its "v", or the text as it is if it does not parse.

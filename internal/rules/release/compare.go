@@ -24,7 +24,9 @@ func (r Release) ChangesFrom(other Release) []string {
 	add(a.MarksFailedInstances != b.MarksFailedInstances, "failure marks")
 	add(a.TokenRefresh != b.TokenRefresh, "token refresh")
 	add(a.DeleteAnnotation != b.DeleteAnnotation || a.PoolMachines != b.PoolMachines, "deletion")
-	add(a.ReadyWhileUpdating != b.ReadyWhileUpdating, "readiness")
+	add(a.Selection != b.Selection, "selection")
+	add(a.Staleness != b.Staleness, "staleness")
+	add(a.ReadyWhileUpdating != b.ReadyWhileUpdating || a.ReadyWhenFailed != b.ReadyWhenFailed, "readiness")
 	add(r.CoreAPI != other.CoreAPI, "core API")
 	return names
 }

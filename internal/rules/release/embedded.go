@@ -25,10 +25,11 @@ func Embedded() Catalogue {
 
 // entry is a release as stored. A part that is left out is that of the entry
 // before it, so that a new release's diff shows only what it changes. A part
-// that is present replaces the earlier one whole.
+// that is present replaces the earlier one whole. Date and RestsOn are the entry's own.
 type entry struct {
 	Version      string             `json:"version"`
-	Date         string             `json:"date"`
+	Date         string             `json:"date,omitempty"`
+	RestsOn      string             `json:"restsOn,omitempty"`
 	ClusterAPI   *string            `json:"clusterAPI,omitempty"`
 	ASO          *string            `json:"aso,omitempty"`
 	CoreAPI      *string            `json:"coreAPI,omitempty"`
@@ -75,6 +76,7 @@ func Encode(c Catalogue) ([]byte, error) {
 		entries[i] = entry{
 			Version:      r.Version,
 			Date:         r.Date,
+			RestsOn:      r.RestsOn,
 			ClusterAPI:   ifChanged(last.ClusterAPI, r.ClusterAPI),
 			ASO:          ifChanged(last.ASO, r.ASO),
 			CoreAPI:      ifChanged(last.CoreAPI, r.CoreAPI),
@@ -100,6 +102,7 @@ func (e entry) after(last Release) Release {
 	return Release{
 		Version:    e.Version,
 		Date:       e.Date,
+		RestsOn:    e.RestsOn,
 		ClusterAPI: valueOr(e.ClusterAPI, last.ClusterAPI),
 		ASO:        valueOr(e.ASO, last.ASO),
 		CoreAPI:    valueOr(e.CoreAPI, last.CoreAPI),

@@ -23,8 +23,8 @@ func TestEveryReleaseIsComplete(t *testing.T) {
 				}
 			}
 		}
-		if r.Date == "" || r.ClusterAPI == "" || r.ASO == "" || r.CoreAPI == "" || len(r.Gates) == 0 {
-			t.Errorf("%s lacks a date, a version or its gates: %+v", r.Version, r)
+		if (r.Date == "") == (r.RestsOn == "") || r.ClusterAPI == "" || r.ASO == "" || r.CoreAPI == "" || len(r.Gates) == 0 {
+			t.Errorf("%s lacks its date or its evidence, a version or its gates", r.Version)
 		}
 		for _, images := range []OSImages{r.Images.Linux, r.Images.Windows} {
 			if images.Rule == "" || images.Publisher == "" || images.Offer == "" {
@@ -90,6 +90,12 @@ func TestBoundaries(t *testing.T) {
 		"annotation": {func(r Release) any { return r.Behaviour.DeleteAnnotation }, map[string]any{"v1.11.0": AnnotationIgnored, "v1.12.0": AnnotationSortsFirst, "v1.17.0": AnnotationDeletes}},
 		"token": {func(r Release) any { return r.Behaviour.TokenRefresh }, map[string]any{
 			"v1.11.0": RefreshExternalPools, "v1.16.3": RefreshEveryPool, "v1.17.0": RefreshExternalPools, "v1.17.1": RefreshEveryPool, "v1.21.2": RefreshWithNextWrite,
+		}},
+		"selection": {func(r Release) any { return r.Behaviour.Selection }, map[string]any{
+			"v1.11.0": ReadyOnly, "v1.24.3": AlwaysProtects, "v1.25.0": ReadyOnly, "v1.25.2": ProtectsInRollout, "v1.26.0": ReadyOnly, "v1.26.1": ProtectsInRollout,
+		}},
+		"staleness": {func(r Release) any { return r.Behaviour.Staleness }, map[string]any{
+			"v1.11.0": BySpecImage, "v1.25.2": ByScaleSetImage, "v1.26.0": BySpecImage, "v1.26.1": ByScaleSetImage,
 		}},
 		"pool Machines": {func(r Release) any { return r.Behaviour.PoolMachines }, map[string]any{"v1.11.0": No, "v1.12.0": Yes}},
 		"tracking":      {func(r Release) any { return r.Behaviour.TracksDuringOperation }, map[string]any{"v1.11.0": No, "v1.16.5": Yes, "v1.17.0": No, "v1.17.3": Yes}},

@@ -7,6 +7,8 @@ package release
 type Release struct {
 	Version string `json:"version"`
 	Date    string `json:"date,omitempty"`
+	// RestsOn names the evidence for a release whose tag was not read, such as a branch or its release notes.
+	RestsOn string `json:"restsOn,omitempty"`
 	// ClusterAPI is the version that it is built against, and ASO the version that it deploys.
 	ClusterAPI string `json:"clusterAPI,omitempty"`
 	ASO        string `json:"aso,omitempty"`
@@ -99,6 +101,33 @@ const (
 	ImageSizeZonesTags ModelFields = "image,vmSize,zones,tags"
 )
 
+// Staleness says what a machine's image is compared with.
+type Staleness string
+
+// The known tests of staleness.
+const (
+	// BySpecImage compares with the spec as it is written, so some spellings never match.
+	BySpecImage Staleness = "spec-image"
+	// ByScaleSetImage compares with the scale set's model, both as Azure returns them.
+	ByScaleSetImage Staleness = "scale-set-image"
+)
+
+// Selection says how the strategy counts and picks a pool's excess machines.
+type Selection string
+
+// The known selections.
+const (
+	// ReadyOnly counts only Ready machines, so an unready surplus machine stays.
+	ReadyOnly Selection = "ready-only"
+	// AlwaysProtects deletes unready machines first, but for those that may be replacements.
+	AlwaysProtects Selection = "unready-first"
+	// ProtectsInRollout spares those only while the replicas have not been lowered.
+	ProtectsInRollout Selection = "unready-first-by-rollout"
+)
+
+// CountsUnready reports whether unready machines count as excess.
+func (s Selection) CountsUnready() bool { return s == AlwaysProtects || s == ProtectsInRollout }
+
 // TokenRefresh says when new bootstrap data is written to a scale set.
 type TokenRefresh string
 
@@ -130,9 +159,9 @@ type Behaviour struct {
 	// Surge: when the scale set is written, and with what capacity.
 	Surge Logic `json:"surge,omitempty"`
 	// Staleness: whether a machine is on the latest model.
-	Staleness Logic `json:"staleness,omitempty"`
+	Staleness Staleness `json:"staleness,omitempty"`
 	// Selection: which machines the strategy picks for deletion.
-	Selection Logic `json:"selection,omitempty"`
+	Selection Selection `json:"selection,omitempty"`
 	// Deletion: when the selection runs, and how its machines are deleted.
 	Deletion Logic `json:"deletion,omitempty"`
 
@@ -148,6 +177,8 @@ type Behaviour struct {
 	MarksFailedInstances Answer `json:"marksFailedInstances,omitempty"`
 	// ReadyWhileUpdating: the pool stays ready while it scales, so Cluster API keeps following it.
 	ReadyWhileUpdating Answer `json:"readyWhileUpdating,omitempty"`
+	// ReadyWhenFailed: the pool stays ready when its scale set is Failed.
+	ReadyWhenFailed Answer `json:"readyWhenFailed,omitempty"`
 }
 
 // Topic names a part of a Release that can be unknown.

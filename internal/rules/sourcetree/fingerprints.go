@@ -44,11 +44,15 @@ func Choices(topic release.Topic) []string {
 		return []string{string(release.MarketplaceListing), string(release.TableThenGallery)}
 	case release.TopicModelComparison:
 		return []string{string(release.ImageSizeZones), string(release.ImageSizeZonesTags)}
+	case release.TopicStaleness:
+		return []string{string(release.BySpecImage), string(release.ByScaleSetImage)}
+	case release.TopicSelection:
+		return []string{string(release.ReadyOnly), string(release.AlwaysProtects), string(release.ProtectsInRollout)}
 	case topicDeleteAnnotation:
 		return []string{string(release.AnnotationIgnored), string(release.AnnotationSortsFirst), string(release.AnnotationDeletes)}
 	case topicTokenRefresh:
 		return []string{string(release.RefreshExternalPools), string(release.RefreshEveryPool), string(release.RefreshWithNextWrite)}
-	case topicPoolMachines, topicTracks, topicForgets, topicMarksFailed, topicReady:
+	case topicPoolMachines, topicTracks, topicForgets, topicMarksFailed, topicReady, topicReadyFailed:
 		return []string{string(release.Yes), string(release.No)}
 	}
 	return nil

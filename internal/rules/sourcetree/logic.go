@@ -148,8 +148,8 @@ func (s *survey) behaviour() release.Behaviour {
 		ImageConversion:        release.Logic(s.value(release.TopicImageConversion)),
 		ModelComparison:        release.ModelFields(s.value(release.TopicModelComparison)),
 		Surge:                  release.Logic(s.value(release.TopicSurge)),
-		Staleness:              release.Logic(s.value(release.TopicStaleness)),
-		Selection:              release.Logic(s.value(release.TopicSelection)),
+		Staleness:              release.Staleness(s.value(release.TopicStaleness)),
+		Selection:              release.Selection(s.value(release.TopicSelection)),
 		Deletion:               release.Logic(s.value(release.TopicDeletion)),
 		DeleteAnnotation:       release.DeleteAnnotation(s.value(topicDeleteAnnotation)),
 		TokenRefresh:           release.TokenRefresh(s.value(topicTokenRefresh)),
@@ -158,5 +158,6 @@ func (s *survey) behaviour() release.Behaviour {
 		ForgetsFailedOperation: release.Answer(s.value(topicForgets)),
 		MarksFailedInstances:   release.Answer(s.value(topicMarksFailed)),
 		ReadyWhileUpdating:     release.Answer(s.value(topicReady)),
+		ReadyWhenFailed:        release.Answer(s.value(topicReadyFailed)),
 	}
 }

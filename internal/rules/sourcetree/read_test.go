@@ -99,10 +99,10 @@ func toyRelease() release.Release {
 		},
 		Behaviour: release.Behaviour{
 			ImageChoice: release.Modelled, ImageConversion: release.Modelled, ModelComparison: release.ImageSizeZonesTags,
-			Surge: release.Modelled, Staleness: release.Modelled, Selection: release.Modelled, Deletion: release.Modelled,
+			Surge: release.Modelled, Staleness: release.ByScaleSetImage, Selection: release.ProtectsInRollout, Deletion: release.Modelled,
 			DeleteAnnotation: release.AnnotationDeletes, TokenRefresh: release.RefreshWithNextWrite,
 			PoolMachines: release.No, TracksDuringOperation: release.No, ForgetsFailedOperation: release.No,
-			MarksFailedInstances: release.No, ReadyWhileUpdating: release.No,
+			MarksFailedInstances: release.No, ReadyWhileUpdating: release.No, ReadyWhenFailed: release.No,
 		},
 	}
 }

@@ -25,6 +25,7 @@ const (
 	topicForgets          release.Topic = "forgetsFailedOperation"
 	topicMarksFailed      release.Topic = "marksFailedInstances"
 	topicReady            release.Topic = "readyWhileUpdating"
+	topicReadyFailed      release.Topic = "readyWhenFailed"
 )
 
 // watch is a function that topics depend on. So do the helpers that it calls,
@@ -96,7 +97,7 @@ var watches = []watch{
 
 	{dir: strategyDir, name: "rollingUpdateStrategy.SelectMachinesToDelete", topics: topics(release.TopicSelection, topicDeleteAnnotation)},
 
-	{dir: scopeDir, name: "MachinePoolScope.applyAzureMachinePoolMachines", topics: topics(release.TopicDeletion, topicPoolMachines)},
+	{dir: scopeDir, name: "MachinePoolScope.applyAzureMachinePoolMachines", topics: topics(release.TopicDeletion, release.TopicStaleness, topicPoolMachines)},
 	{dir: scopeDir, name: "MachinePoolScope.Close", topics: topics(release.TopicDeletion, topicTracks),
 		focus: focus{name: "deletion", uses: []string{"applyAzureMachinePoolMachines"}}},
 	{dir: scopeDir, name: "MachinePoolScope.NeedsRequeue", topics: topics(release.TopicDeletion)},
@@ -108,7 +109,7 @@ var watches = []watch{
 	{dir: asyncDir, name: "Service.CreateOrUpdateResource", topics: topics(topicForgets), alone: true},
 	{dir: controllersDir, name: "AzureMachinePoolMachineController.reconcileNormal", topics: topics(topicMarksFailed), alone: true,
 		focus: focus{name: "failure", uses: []string{"SetFailureReason", "SetFailureMessage"}}},
-	{dir: scopeDir, name: "MachinePoolScope.setProvisioningStateAndConditions", topics: topics(topicReady),
+	{dir: scopeDir, name: "MachinePoolScope.setProvisioningStateAndConditions", topics: topics(topicReady, topicReadyFailed),
 		focus: focus{name: "ready", uses: []string{"SetReady", "SetNotReady", "Ready"}}},
 }
 
