@@ -18,7 +18,7 @@ func TestAnUnknownReleaseIsNotGuessed(t *testing.T) {
 			t.Errorf("%s: got %s", pool.Name, asJSON(t, p))
 		}
 	}
-	wantText(t, asJSON(t, wantFindings(t, r, code.ReleaseUnknown, "warning")), "git clone", "--capz-source", "--assume-release v1.26.0")
+	wantText(t, asJSON(t, wantFindings(t, r, code.ReleaseUnknown, "warning")), "git clone", "--capz-source", "--assume-release v1.28.1")
 	if len(r.Gaps) != 1 || r.Gaps[0].Kind != report.GapVerdict {
 		t.Errorf("gaps %+v", r.Gaps)
 	}

@@ -53,7 +53,7 @@ func TestAgreesWithCAPZ(t *testing.T) {
 }
 
 func TestUnknownReleaseIsNotGuessed(t *testing.T) {
-	_, err := imageresolve.Resolve(imageresolve.Options{CAPZ: "v1.26.1", KubernetesVersion: "v1.31.1"})
+	_, err := imageresolve.Resolve(imageresolve.Options{CAPZ: "v1.29.0", KubernetesVersion: "v1.31.1"})
 	if !errors.Is(err, imageresolve.ErrUnknownRelease) {
 		t.Fatalf("got %v", err)
 	}

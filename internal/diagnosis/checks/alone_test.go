@@ -30,7 +30,8 @@ func everyState(t *testing.T) []*state.State {
 
 func TestEachCheckAloneRaisesExactlyItsCodes(t *testing.T) {
 	catalogue := release.Embedded()
-	options := checks.Options{Catalogue: catalogue, Installed: catalogue.Newest()}
+	installed, _ := catalogue.Find("v1.26.0")
+	options := checks.Options{Catalogue: catalogue, Installed: installed}
 	declared := checks.Declared()
 	raised := make([][]string, len(declared))
 	for _, st := range everyState(t) {

@@ -143,6 +143,10 @@ func replayEveryOrder(start ScaleSet, goal Goal, s scenario) Outcome {
 	if endsByChance {
 		outcome.Open.Waves = Chance
 	}
+	if goal.random() && goal.SkipStale && outcome.Outdated > 0 && outcome.Removed < start.Nodes() && outcome.StalledBy > 0 {
+		// With no preference for stale machines, a run of bad luck can take any machine before the last outdated one.
+		outcome.Removed, outcome.Open.Nodes, outcome.Open.IDs, outcome.Open.Waves = start.Nodes(), Chance, Chance, Chance
+	}
 	return outcome
 }
 

@@ -101,6 +101,10 @@ func (c Catalogue) RulesOf(installed Release) Release {
 	}
 	nearest := c.Nearest(installed.Version)
 	nearest.Images = Images{}
+	if installed.Version == "" {
+		// Nothing places it among the releases, so an endless roll must not be ruled out.
+		nearest.Behaviour.Staleness = BySpecImage
+	}
 	return nearest
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // lastChecked bounds the tests of history, so that adding a release does not break them.
-const lastChecked = "v1.26.0"
+const lastChecked = "v1.28.1"
 
 func TestEveryReleaseIsComplete(t *testing.T) {
 	for _, r := range Embedded().Releases {
@@ -83,6 +83,7 @@ func TestBoundaries(t *testing.T) {
 		"ASO": {func(r Release) any { return r.ASO }, map[string]any{
 			"v1.11.0": "v2.3.0", "v1.12.0": "v2.4.0", "v1.13.0": "v2.5.0", "v1.15.0": "v2.6.0", "v1.16.0": "v2.8.0", "v1.18.0": "v2.9.0",
 			"v1.19.1": "v2.11.0", "v1.22.0": "v2.13.0", "v1.24.0": "v2.16.0", "v1.24.1": "v2.16.1", "v1.25.0": "v2.17.0", "v1.26.0": "v2.18.0",
+			"v1.27.0": "v2.19.0", "v1.28.0": "v2.20.0",
 		}},
 		"pool gate":  {gate("MachinePool"), map[string]any{"v1.11.0": Gate{false, "EXP_MACHINE_POOL"}, "v1.18.0": Gate{true, "EXP_MACHINE_POOL"}}},
 		"skip gate":  {gate(SkipModelGate), map[string]any{"v1.25.0": Gate{false, "EXP_SKIP_MACHINE_POOL_MODEL_RECONCILIATION"}}},

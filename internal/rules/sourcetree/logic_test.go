@@ -122,8 +122,8 @@ func TestDriftBlamesOnlyWhatChanged(t *testing.T) {
 		},
 		"earlier case": {
 			[]edit{{poolFile, `case "rain":`, `case "rain", "fog":`}},
-			func(r *release.Release) { r.Behaviour.ReadyWhileUpdating = "" },
-			[]string{"readyWhileUpdating: MachinePoolScope.setProvisioningStateAndConditions changed"},
+			func(r *release.Release) { r.Behaviour.ReadyWhileUpdating, r.Behaviour.ReadyWhenFailed = "", "" },
+			[]string{"readyWhenFailed: MachinePoolScope.setProvisioningStateAndConditions changed", "readyWhileUpdating: MachinePoolScope.setProvisioningStateAndConditions changed"},
 		},
 	})
 }
