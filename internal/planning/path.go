@@ -16,7 +16,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// planPath replays each pool through every hop, each from where the one before left it.
+// planPath replays each pool through every hop. A hop starts where the one before ended.
 func (p *planner) planPath(plans []*poolPlan) {
 	from, to := p.Installed.Release.Version, p.Target.Release.Version
 	var sides []Side

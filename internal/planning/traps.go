@@ -29,7 +29,7 @@ func (p *planner) checkIdentityRefs(change release.Change) {
 	}
 }
 
-// checkStoredVersions reports the CRDs that stop ASO. It returns those that would, if they have objects, which was not read.
+// checkStoredVersions reports the CRDs that stop ASO. It returns those for which that depends on objects that were not read.
 func (p *planner) checkStoredVersions(change release.Change, crossed bool) (undecided []string) {
 	k := &p.observed.State.Kubernetes
 	if crossed && !p.observed.KindRead(state.KindCRD, len(k.CRDs) > 0) && p.observed.Read(state.ReadKind, state.KindCRD).Outcome != state.Failed {
@@ -44,12 +44,8 @@ func (p *planner) checkStoredVersions(change release.Change, crossed bool) (unde
 			continue
 		}
 		crd := k.CRDs[at]
-		hasObjects := false
-		for _, o := range k.ASOResources {
-			hasObjects = hasObjects || o.Kind == kind
-		}
 		switch {
-		case hasObjects:
+		case slices.ContainsFunc(k.ASOResources, func(o *state.ASOResource) bool { return o.Kind == kind }):
 			planned(p.Add(code.ASOCRDBlocksUpgrade, report.Error, "the CRD has objects and stores %s, which the ASO of %s has dropped", change.Versions[0], change.At)).On(&crd.Object).
 				Saw(finding.Name(&crd.Object), "status.storedVersions", strings.Join(crd.Status.StoredVersions, ", "), time.Time{}).
 				Then(report.DoesNotHeal, "An init container keeps ASO from starting, so no cluster reconciles.").

@@ -39,7 +39,7 @@ func (p *page) stage(stage report.Stage) {
 		case step.Title == "":
 			p.paragraph(step.Text)
 		case stage == report.StageApply:
-			p.labelled(step.Title, step.Text)
+			p.labelled(escape(step.Title), step.Text)
 		default:
 			p.heading(3, step.Title)
 			p.paragraph(step.Text)

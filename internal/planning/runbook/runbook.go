@@ -17,9 +17,11 @@ func Write(r *report.Report) []report.RunbookStep {
 	doctor := func(words ...string) remedy.Command { return remedy.Doctor(r.Input, words...) }
 
 	var pins []string
-	for _, pool := range r.Pools {
-		if pool.Plan != nil && pool.Plan.PinCommand != "" && pool.Plan.Cause == report.CauseUpgrade {
-			pins = append(pins, pool.Plan.PinCommand)
+	for _, verdict := range []report.Verdict{report.Blocked, report.EndlessRoll, report.Roll, report.ModelOnly} {
+		for _, pool := range r.Pools {
+			if plan := pool.Plan; plan != nil && plan.Verdict == verdict && plan.PinCommand != "" && plan.Cause == report.CauseUpgrade {
+				pins = append(pins, plan.PinCommand)
+			}
 		}
 	}
 	if len(pins) > 0 {
