@@ -23,6 +23,8 @@ inputs:
     default: "false"
   allow-incomplete:
     description: The gaps that do not fail the step, one of reads, verdicts and reads,verdicts.
+  wait:
+    description: How long to read again until the run would pass, such as 30m. It needs the live cluster.
   args:
     description: More arguments for preflight, one a line, such as --namespace=prod. No shell reads them.
   binary:
@@ -56,5 +58,6 @@ runs:
         INPUT_FAIL_SCOPE: ${{ inputs.fail-scope }}
         INPUT_REQUIRE_AZURE: ${{ inputs.require-azure }}
         INPUT_ALLOW_INCOMPLETE: ${{ inputs.allow-incomplete }}
+        INPUT_WAIT: ${{ inputs.wait }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BINARY: ${{ inputs.binary }}

@@ -42,6 +42,7 @@ add --filename= "$INPUT_FILES"
 add --context= "$INPUT_CONTEXT"
 add --waivers= "$INPUT_WAIVERS"
 add --allow-incomplete= "$INPUT_ALLOW_INCOMPLETE"
+add --wait= "$INPUT_WAIT"
 add "" "$INPUT_ARGS"
 
 code=0

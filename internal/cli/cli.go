@@ -116,7 +116,7 @@ Exit codes: 0 passed, 1 could not run, 2 a finding at or above --fail-on, 3 inco
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.inspect(), a.planUpgrade(), a.preflight(), a.snapshot(), a.verify(), a.image(), a.explain(), a.releases(), a.version())
+	root.AddCommand(a.inspect(), a.planUpgrade(), a.preflight(), a.snapshot(), a.verify(), a.watch(), a.image(), a.explain(), a.releases(), a.version())
 	return root
 }
 

@@ -39,18 +39,23 @@ func (o *outputFlags) register(cmd *cobra.Command, failOn string) {
 	flags.StringArrayVar(&o.reports, "report", nil, "also write a report, given as `FORMAT=PATH` (repeatable)")
 	flags.StringVar(&o.failOn, "fail-on", failOn, "exit 2 on a finding at or above this `SEVERITY`: "+strings.Join(failLevels, ", "))
 	flags.StringVar(&o.failScope, "fail-scope", "all", "the `SCOPE` of findings that can fail: all, or plan for those that the upgrade or change causes")
-	flags.StringArrayVar(&o.ignore, "ignore", nil, "waive findings, given as `CODE[=NAMESPACE/[CLUSTER/]GROUP]` with globs (repeatable)")
-	flags.StringArrayVar(&o.waiverFiles, "waivers", nil, "read waivers from a `FILE` (repeatable)")
+	o.registerWaivers(cmd)
 	o.registerAllowIncomplete(cmd)
 	complete(cmd, "output", render.Formats()...)
 	complete(cmd, "fail-on", failLevels...)
 	complete(cmd, "fail-scope", "all", "plan")
-	complete(cmd, "ignore", code.All()...)
 	var prefixes []string
 	for _, format := range render.Formats() {
 		prefixes = append(prefixes, format+"=")
 	}
 	_ = cmd.RegisterFlagCompletionFunc("report", cobra.FixedCompletions(prefixes, cobra.ShellCompDirectiveNoSpace)) // the flag exists
+}
+
+func (o *outputFlags) registerWaivers(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.ignore, "ignore", nil, "waive findings, given as `CODE[=NAMESPACE/[CLUSTER/]GROUP]` with globs (repeatable)")
+	flags.StringArrayVar(&o.waiverFiles, "waivers", nil, "read waivers from a `FILE` (repeatable)")
+	complete(cmd, "ignore", code.All()...)
 }
 
 func (o *outputFlags) registerAllowIncomplete(cmd *cobra.Command) {

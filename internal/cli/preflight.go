@@ -24,6 +24,7 @@ With nothing to plan it is a health gate. Its last line says why it passed or fa
 	flags.register(a, cmd)
 	registerStuckAfter(cmd, &flags.options.StuckAfter)
 	command := &reporting{}
+	command.wait.register(cmd, "the run would pass")
 	command.query = func(ctx context.Context) (*snapshot.Query, error) {
 		return flags.query(ctx, cmd, &command.sourceFlags)
 	}

@@ -16,6 +16,7 @@ import (
 type reporting struct {
 	sourceFlags
 	outputFlags
+	wait waitFlags
 	// query turns the command's flags into the options of a public package.
 	query func(ctx context.Context) (*snapshot.Query, error)
 	// finish, if set, sees the report before it is written.
@@ -34,6 +35,9 @@ func (c *reporting) run(a *app, cmd *cobra.Command) error {
 	if err := c.sourceFlags.parse(a); err != nil {
 		return err
 	}
+	if err := c.wait.check(cmd, c.source.Live()); err != nil {
+		return err
+	}
 	// Waivers expire by the calendar, and not by the age of a saved file.
 	if err := c.outputFlags.parse(cmp.Or(c.source.Now, c.source.Clock)); err != nil {
 		return err
@@ -50,7 +54,13 @@ func (c *reporting) run(a *app, cmd *cobra.Command) error {
 	if request := requestOf(query); c.policy.PlannedOnly && request.Plan == nil && request.Before == nil {
 		return errors.New("--fail-scope plan can never fail with nothing to plan; give --to, --kubernetes-version or --with, or leave it out")
 	}
-	_, r, err := c.answer(ctx, a, cmd.Name(), query)
+	var r *report.Report
+	if c.wait.limit > 0 {
+		// --timeout then bounds each read, and not the wait.
+		r, err = c.await(cmd.Context(), a, cmd, query)
+	} else {
+		_, r, err = c.answer(ctx, a, cmd.Name(), query)
+	}
 	if err != nil {
 		return err
 	}

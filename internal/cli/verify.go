@@ -18,12 +18,13 @@ func (a *app) verify() *cobra.Command {
 		Long: `verify lists, for each group, the nodes that were predicted and the nodes that were replaced.
 It tells a roll from a scale-in or an eviction, and says when a roll is still under way.
 It keeps to the snapshot's scope unless given another.`,
-		Example: "  capz-doctor verify --before before.json.gz",
+		Example: "  capz-doctor verify --before before.json.gz --wait 2h",
 		Args:    cobra.NoArgs,
 	}
 	var before string
 	cmd.Flags().StringVar(&before, "before", "", "the `SNAPSHOT` taken before the change")
 	command := &reporting{}
+	command.wait.register(cmd, "the predicted release runs, its rolls have ended and the run would pass")
 	command.query = func(ctx context.Context) (*snapshot.Query, error) {
 		if before == "" {
 			return nil, errors.New("--before is required; make one ahead of the change with capz-doctor snapshot --output-file FILE")

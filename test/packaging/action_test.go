@@ -116,6 +116,7 @@ func TestActionGates(t *testing.T) {
 		"a wrong bool":   {inputs{"files": before, "require-azure": "yes"}, 1, "--require-azure"},
 		"no such file":   {inputs{"files": "absent"}, 1, "absent"},
 		"no context":     {inputs{"context": "absent"}, 1, `no context "absent"`},
+		"a wait":         {inputs{"files": before, "wait": "5m"}, 1, "--wait needs the live cluster"},
 		"only help":      {inputs{"args": "--help"}, 1, "wrote no report"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,22 +11,26 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/capz-doctor/capz-doctor/internal/output/metrics"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // The formats.
 const (
-	Table    = "table"
-	Wide     = "wide"
-	JSON     = "json"
-	YAML     = "yaml"
-	Markdown = "markdown"
-	JUnit    = "junit"
-	GitHub   = "github"
+	Table      = "table"
+	Wide       = "wide"
+	JSON       = "json"
+	YAML       = "yaml"
+	Markdown   = "markdown"
+	JUnit      = "junit"
+	GitHub     = "github"
+	Prometheus = "prometheus"
 )
 
 // Formats lists every format.
-func Formats() []string { return []string{Table, Wide, JSON, YAML, Markdown, JUnit, GitHub} }
+func Formats() []string {
+	return []string{Table, Wide, JSON, YAML, Markdown, JUnit, GitHub, Prometheus}
+}
 
 // Terminal is what the tables may use. The zero value suits a file or a log.
 type Terminal struct {
@@ -47,6 +51,8 @@ func Write(w io.Writer, r *report.Report, format string, terminal Terminal) erro
 		return writeJUnit(w, r)
 	case GitHub:
 		return writeGitHub(w, r)
+	case Prometheus:
+		return metrics.Write(w, r)
 	}
 	return fmt.Errorf("unknown format %q", format)
 }

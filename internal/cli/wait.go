@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
+)
+
+// waitFlags make preflight or verify read again until the run would pass.
+type waitFlags struct{ limit, interval time.Duration }
+
+func (w *waitFlags) register(cmd *cobra.Command, until string) {
+	cmd.Flags().DurationVar(&w.limit, "wait", 0, "read again, for at most this `DURATION`, until "+until)
+	cmd.Flags().DurationVar(&w.interval, "interval", 15*time.Second, "the pause between reads under --wait; the default lengthens for a large fleet")
+}
+
+func (w *waitFlags) check(cmd *cobra.Command, live bool) error {
+	switch {
+	case w.limit < 0:
+		return errors.New("--wait must not be negative")
+	case w.limit > 0 && !live:
+		return errors.New("--wait needs the live cluster, since saved state never changes; leave out --wait, or -f and --demo")
+	case cmd.Flags().Changed("interval") && !cmd.Flags().Changed("wait"):
+		return errors.New("--interval needs --wait")
+	}
+	return nil
+}
+
+// await reads until there is nothing to wait for or the time is up, and returns the last report.
+func (c *reporting) await(ctx context.Context, a *app, cmd *cobra.Command, query *snapshot.Query) (*report.Report, error) {
+	rounds, err := c.openRounds(a, cmd, cmd.Name(), query, c.wait.interval)
+	if err != nil {
+		return nil, err
+	}
+	defer rounds.session.Close()
+	deadline := time.Now().Add(c.wait.limit)
+	var told string
+	for first := true; ; first = false {
+		_, r, err := rounds.read(ctx)
+		left := time.Until(deadline)
+		var awaited string
+		switch {
+		case err == nil:
+			awaited = c.awaited(r)
+		// An API server may well be away during an upgrade, but a first read that fails is most likely set up wrongly.
+		case first || left <= 0 || ctx.Err() != nil:
+			return nil, err
+		default:
+			awaited = text.Redact(err.Error())
+		}
+		switch {
+		case awaited == "":
+			return r, nil
+		case left <= 0:
+			c.timeIsUp(r)
+			return r, nil
+		case awaited != told:
+			told = awaited
+			a.tell("waiting, %s left: %s", left.Round(time.Second), awaited)
+		}
+		if err := sleep(ctx, min(rounds.pause(), left)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// awaited says what keeps the run waiting, or returns "".
+func (c *reporting) awaited(r *report.Report) string {
+	trial := *r
+	trial.Findings = slices.Clone(r.Findings)
+	gate.Apply(&trial, c.policy)
+	if slices.ContainsFunc(trial.Findings, func(f report.Finding) bool { return f.Code == code.UnexpectedRoll && !f.Waived }) {
+		return ""
+	}
+	var parts []string
+	if progress := r.Summary.Progress; progress != nil && !progress.Settled {
+		parts = append(parts, describeProgress(progress))
+	}
+	if trial.Result.ExitCode != gate.ExitOK {
+		parts = append(parts, trial.Result.Reason)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// timeIsUp makes a roll that has not ended a gap, and one that --allow-incomplete does not excuse.
+func (c *reporting) timeIsUp(r *report.Report) {
+	if progress := r.Summary.Progress; progress != nil && !progress.Settled {
+		why := fmt.Sprintf("it had not ended within --wait %s: %s", c.wait.limit, describeProgress(progress))
+		r.Gaps = append(r.Gaps, report.Gap{Kind: report.GapVerdict, What: "the predicted change", Why: why})
+		c.policy.AllowGaps = slices.DeleteFunc(c.policy.AllowGaps, func(kind report.GapKind) bool { return kind == report.GapVerdict })
+	}
+}
+
+func describeProgress(p *report.Progress) string {
+	if p.NodesPredicted == 0 {
+		return p.Waiting
+	}
+	return fmt.Sprintf("%d of %d replaced; %s", p.NodesReplaced, p.NodesPredicted, p.Waiting)
+}
