@@ -2,6 +2,7 @@ GO ?= go
 BINARY := bin/capz-doctor
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ACTIONLINT ?= $(GO) run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+GORELEASER ?= sh hack/goreleaser.sh
 
 .PHONY: build install demo test lint e2e bench dist generate releases clean
 
@@ -35,9 +36,23 @@ bench:
 	assets=$$(hack/envtest-assets.sh) && KUBEBUILDER_ASSETS=$$assets \
 	CAPZ_DOCTOR_CRDS=$(abspath $(CAPZ_DOCTOR_CRDS)) $(GO) test -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m ./test/bench/...
 
+ALL_TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+comma := ,
+unknown_targets = $(filter-out $(ALL_TARGETS),$(subst $(comma), ,$(TARGETS)))
+
 # Optional: VERSION=v1.2.3, TARGETS=linux/amd64,darwin/arm64, and BASE_URL, from which krew downloads the archives.
+# A copy with no .git of its own must not take its version or commit from a repository around it.
+dist: export override VERSION := $(or $(VERSION),$(shell test -e .git && git describe --tags --dirty --match 'v[0-9]*' 2>/dev/null),v0.0.0-dev)
+dist: export override TARGETS := $(or $(TARGETS),$(ALL_TARGETS))
+dist: export override BASE_URL := $(or $(BASE_URL),https://github.com/capz-doctor/capz-doctor/releases/download/$(VERSION))
+dist: export BUILDVCS := $(if $(wildcard .git),auto,false)
 dist:
-	$(GO) run ./hack/dist -version "$(VERSION)" -targets "$(TARGETS)" -base-url "$(BASE_URL)"
+	$(if $(unknown_targets),$(error the target $(unknown_targets) is not one of $(ALL_TARGETS)))
+	@echo "$$VERSION" | grep -Eqx 'v[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?' || { echo "the version is $$VERSION; write it like v1.2.3" >&2; exit 1; }
+	$(GORELEASER) release --snapshot --clean
+	mv dist/krew/capz-doctor.yaml dist/
+	cp hack/archive.Dockerfile dist/Dockerfile
+	rm -r dist/*/ dist/artifacts.json dist/config.yaml dist/metadata.json
 
 # Rewrites the committed files that tests hold against the code: listings, schema, docs and transcripts.
 generate:

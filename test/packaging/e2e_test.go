@@ -3,6 +3,7 @@
 package packaging
 
 import (
+	"crypto/sha256"
 	"debug/buildinfo"
 	"encoding/pem"
 	"fmt"
@@ -23,7 +24,7 @@ func sourceCopy(t *testing.T) string {
 	for _, name := range []string{"cmd", "internal", "pkg"} {
 		check(t, os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join(root, name))))
 	}
-	for _, name := range []string{"go.mod", "go.sum", "Makefile", "LICENSE", "README.md"} {
+	for _, name := range []string{"go.mod", "go.sum", "Makefile", "LICENSE", "README.md", ".goreleaser.yaml", "hack/archive.Dockerfile", "hack/goreleaser.sh"} {
 		write(t, filepath.Join(folder, name), read(t, root, name))
 	}
 	return folder
@@ -69,8 +70,26 @@ contexts: [{name: other, context: {cluster: c, user: other}}, {name: mgmt, conte
 
 func TestUnpackedArchive(t *testing.T) {
 	source, unpacked := sourceCopy(t), t.TempDir()
-	mustRun(t, source, nil, "make", "dist", "VERSION=v9.8.7", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
-	mustRun(t, unpacked, nil, "tar", "-xzf", fmt.Sprintf("%s/dist/capz-doctor_v9.8.7_%s_%s.tar.gz", source, runtime.GOOS, runtime.GOARCH))
+	dist, archive := filepath.Join(source, "dist"), fmt.Sprintf("capz-doctor_v9.8.7_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
+	write(t, filepath.Join(dist, "capz-doctor_v1.0.0_linux_amd64.tar.gz"), "from an earlier run")
+	mustRun(t, source, nil, "make", "dist", "VERSION=v9.8.7", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH, "BASE_URL=https://example.com/files/")
+	if got, want := mustRun(t, dist, []string{"LC_ALL=C"}, "ls"), "Dockerfile\ncapz-doctor.yaml\n"+archive+"\nchecksums.txt\n"; got != want {
+		t.Errorf("dist holds:\n%s", got)
+	}
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, dist, archive))))
+	if got := read(t, dist, "checksums.txt"); got != sum+"  "+archive+"\n" {
+		t.Errorf("checksums.txt holds:\n%s", got)
+	}
+	krew := read(t, dist, "capz-doctor.yaml")
+	for _, line := range []string{"version: v9.8.7", "uri: https://example.com/files/" + archive, "sha256: " + sum, "bin: capz-doctor"} {
+		if !strings.Contains(krew, line+"\n") {
+			t.Errorf("the krew manifest lacks %q:\n%s", line, krew)
+		}
+	}
+	if got := mustRun(t, unpacked, nil, "tar", "-tzf", filepath.Join(dist, archive)); got != "LICENSE\nREADME.md\ncapz-doctor\n" {
+		t.Errorf("the archive holds:\n%s", got)
+	}
+	mustRun(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, archive))
 	check(t, os.RemoveAll(source))
 	binary := filepath.Join(unpacked, "capz-doctor")
 	if log := mustRun(t, unpacked, nil, binary, "version"); !regexp.MustCompile(`^capz-doctor v9\.8\.7 .*\nKnows CAPZ v\S+ to v`).MatchString(log) {

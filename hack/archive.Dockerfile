@@ -1,7 +1,7 @@
-# Packs a Linux archive from this folder: docker build -t capz-doctor .
+# make dist copies this beside the archives, to pack the Linux one: docker build -t capz-doctor dist
 FROM scratch AS unpack
 ARG TARGETARCH
-ADD capz-doctor_{{.Version}}_linux_${TARGETARCH}.tar.gz /
+ADD capz-doctor_v*_linux_${TARGETARCH}.tar.gz /
 
 # The base has CA certificates, and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot
