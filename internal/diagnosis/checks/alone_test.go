@@ -22,6 +22,9 @@ func everyState(t *testing.T) []*state.State {
 		e.change(w)
 		states = append(states, w.State)
 	}
+	for _, e := range slices.Concat(slices.Collect(maps.Values(groupExamples))...) {
+		states = append(states, e.state(t))
+	}
 	for name := range testfleet.Expectations(t) {
 		states = append(states, testfleet.Capture(t, name))
 	}

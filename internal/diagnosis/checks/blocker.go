@@ -186,3 +186,10 @@ func (r *run) askTheLog(d *finding.Draft, g *fleet.Group) {
 	}
 	d.Then(report.MayHeal, "Nothing times out, so it stays so until the cause is gone.").Look(step, remedy.ManagerLog(r.fleet, role))
 }
+
+// dropIfTimed takes back the finding just raised if its blocker ends at a set time, as a drain with a timeout does.
+func (r *run) dropIfTimed(d *finding.Draft) {
+	if d.Heals == report.Heals {
+		r.Drafts = r.Drafts[:len(r.Drafts)-1]
+	}
+}

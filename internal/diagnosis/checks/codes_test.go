@@ -11,6 +11,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
 const (
@@ -55,6 +56,12 @@ var examples = map[string][]example{
 			w.k.Deployments[0].Spec.Template.Spec.Containers = []state.Container{{Args: []string{"--watch-filter=other"}}}
 		}},
 		{"the MachinePool's annotation", quiet, func(w *world) { annotate(&w.mp.Object, state.AnnotationPaused, "") }},
+	},
+	code.ScaleSetShared: {
+		{"one scale set", failure, func(w *world) {
+			testfleet.Named(w.t, w.k.AzureMachinePools, "custom").Spec.ProviderID = w.amp.Spec.ProviderID
+		}},
+		{"one each", quiet, func(*world) {}},
 	},
 	code.PoolFrozen: {
 		{"marked", failure, (*world).freeze},
@@ -287,7 +294,8 @@ func TestEveryCodeIsClaimedAndTested(t *testing.T) {
 	for _, definition := range code.Sections()[0].Definitions {
 		documented = append(documented, definition.Code)
 		for _, severity := range []report.Severity{quiet, info, warning, failure} {
-			tested := slices.ContainsFunc(examples[definition.Code], func(e example) bool { return e.want == severity })
+			tested := slices.ContainsFunc(examples[definition.Code], func(e example) bool { return e.want == severity }) ||
+				slices.ContainsFunc(groupExamples[definition.Code], func(e groupExample) bool { return e.want == severity })
 			planOnly := definition.Code == code.ImageVersionMismatch && severity == failure
 			if !tested && !planOnly && strings.Contains(definition.Severity, string(severity)) {
 				t.Errorf("%s has no example with severity %q", definition.Code, severity)

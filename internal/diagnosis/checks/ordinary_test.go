@@ -48,6 +48,10 @@ var ordinaryLife = map[string]func(*world){
 		w.azure(1, "deleting", "stopped", 2)
 		w.notReady(1, 2)
 	},
+	"a scale-in that CAPZ has not seen yet":    func(w *world) { w.external(); w.vanish(2) },
+	"a VM that Azure has just begun to delete": func(w *world) { w.azure(1, "deleting", "running", 0); w.undate(1) },
+	"a VM that Azure has just begun to stop":   func(w *world) { w.azure(1, "updating", "deallocating", 0); w.undate(1) },
+	"replicas that no controller has seen yet": func(w *world) { *w.mp.Spec.Replicas = 20 },
 	"a pool at zero": func(w *world) { emptyPool(w); *w.mp.Spec.Replicas = 0 },
 	"a paused cluster": func(w *world) {
 		w.standalone(true)
@@ -55,6 +59,7 @@ var ordinaryLife = map[string]func(*world){
 		w.operation("", 600)
 		w.untrack(w.grow(600))
 		w.deleting(2, 600, false)
+		*w.mp.Spec.Replicas = 2
 		w.pause()
 	},
 	"an externally scaled pool that keeps older nodes": func(w *world) {

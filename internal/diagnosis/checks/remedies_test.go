@@ -36,22 +36,44 @@ func TestRemedies(t *testing.T) {
 		w.noNode(n)
 		w.untrack(n)
 	}
-	const behind, dropsFinalizers = code.InstanceBehindOperation, `"finalizers":null`
+	const behind, dropsFinalizers, deletesVM, deletesMachine = code.InstanceBehindOperation, `"finalizers":null`, `az vm(ss)? delete`, "delete machine"
+	stopped := func(w *world, n int) { w.azure(n, "succeeded", "deallocated", 60); w.notReady(n, 60) }
+	failedWithoutNode := func(w *world) { w.fail(1); w.noNode(1); w.untrack(1) }
+	listNodes := func(w *world) {
+		for _, node := range w.k.Nodes {
+			node.Cluster = "default/healthy"
+		}
+		w.read(state.ReadNodes, "default/healthy", state.OK)
+	}
 	for name, c := range map[string]struct {
 		change        func(*world)
 		code, command string
 		want          bool
 	}{
-		"a dead instance":            {func(w *world) { w.fail(1); w.noNode(1) }, code.InstanceFailed, "delete machine.cluster.x-k8s.io general-1", true},
-		"neither Machine nor Node":   {stuckOn, behind, "delete-instances", true},
-		"Nodes unread":               {func(w *world) { stuckOn(w); w.k.Nodes = nil }, behind, "delete-instances", false},
-		"a Node with no Machine":     {func(w *world) { w.fail(1); w.notReady(1, 5); w.untrack(1) }, code.InstanceFailed, "delete-instances", false},
-		"stopped, Nodes unread":      {func(w *world) { w.azure(1, "failed", "stopped", 5); w.untrack(1); w.k.Nodes = nil }, code.InstanceFailed, "delete-instances", false},
-		"Machines unread":            {func(w *world) { stuckOn(w); w.k.Machines = nil }, behind, "delete-instances", false},
-		"a dead worker":              {func(w *world) { n := w.standalone(false); w.fail(n); w.noNode(n) }, code.MachineFailed, "delete machine", true},
-		"a dead control-plane VM":    {func(w *world) { n := w.standalone(true); w.fail(n); w.noNode(n) }, code.MachineFailed, "delete", false},
-		"a deletion whose VM went":   {func(w *world) { w.deleting(1, 40, true); w.vanish(1) }, code.DeletionStuck, dropsFinalizers, true},
-		"a deletion whose VM exists": {func(w *world) { w.deleting(1, 40, true) }, code.DeletionStuck, dropsFinalizers, false},
+		"a dead instance":                           {func(w *world) { w.fail(1); w.noNode(1) }, code.InstanceFailed, "delete machine.cluster.x-k8s.io general-1", true},
+		"neither Machine nor Node":                  {stuckOn, behind, deletesVM, true},
+		"Nodes unread":                              {func(w *world) { stuckOn(w); w.k.Nodes = nil }, behind, deletesVM, false},
+		"a Node with no Machine":                    {func(w *world) { w.fail(1); w.notReady(1, 5); w.untrack(1) }, code.InstanceFailed, deletesVM, false},
+		"stopped, Nodes unread":                     {func(w *world) { w.azure(1, "failed", "stopped", 5); w.untrack(1); w.k.Nodes = nil }, code.InstanceFailed, deletesVM, false},
+		"Machines unread":                           {func(w *world) { stuckOn(w); w.k.Machines = nil }, behind, deletesVM, false},
+		"a dead worker":                             {func(w *world) { n := w.standalone(false); w.fail(n); w.noNode(n) }, code.MachineFailed, "delete machine", true},
+		"a dead control-plane VM":                   {func(w *world) { n := w.standalone(true); w.fail(n); w.noNode(n) }, code.MachineFailed, "delete", false},
+		"a deletion whose VM went":                  {func(w *world) { w.deleting(1, 40, true); w.vanish(1); w.noNode(1); w.grow(20) }, code.DeletionStuck, dropsFinalizers, true},
+		"a VM that is newer than the saved list":    {func(w *world) { n := w.grow(60); w.deleting(n, 40, true); w.vanish(n); w.noNode(n) }, code.DeletionStuck, dropsFinalizers, false},
+		"NotReady for a minute":                     {func(w *world) { w.fail(1); w.notReady(1, 1) }, code.InstanceFailed, deletesMachine, false},
+		"NotReady for an hour":                      {func(w *world) { w.fail(1); w.notReady(1, 60) }, code.InstanceFailed, deletesMachine, true},
+		"NotReady for an hour by a file's time":     {func(w *world) { w.fail(1); w.notReady(1, 60); w.TimeSource, w.k.Nodes = state.TimeFiles, nil }, code.InstanceFailed, deletesMachine, false},
+		"every node NotReady":                       {func(w *world) { w.fail(1); w.notReady(0, 60); w.notReady(1, 60); w.notReady(2, 60) }, code.InstanceFailed, deletesMachine, false},
+		"stopped":                                   {func(w *world) { stopped(w, 1) }, code.InstanceStopped, deletesMachine, true},
+		"stopped, and called Ready":                 {func(w *world) { stopped(w, 1); w.members[1].ampm.Status.Ready = true }, code.InstanceStopped, deletesMachine, false},
+		"a running VM whose Node a file lacks":      {failedWithoutNode, code.InstanceFailed, deletesVM, false},
+		"a running VM whose Node the cluster lacks": {func(w *world) { failedWithoutNode(w); listNodes(w) }, code.InstanceFailed, deletesVM, true},
+		"a Node without status":                     {func(w *world) { w.fail(1); w.members[1].node.Status.Conditions = nil }, code.InstanceFailedServing, deletesMachine, false},
+		"no capacity":                               {func(w *world) { w.azure(1, "failed/AllocationFailed", "stopped", 5); w.noNode(1) }, code.InstanceFailed, deletesMachine, false},
+		"serving on an older image":                 {func(w *world) { w.fail(1); w.oldImage(1) }, code.InstanceFailedServing, "update-instances", false},
+		"serving on the model's image":              {func(w *world) { w.fail(1); w.pinned("130.3.20240717") }, code.InstanceFailedServing, "update-instances|reapply", true},
+		"a delete request":                          {func(w *world) { askToDelete(w, 20) }, code.DeleteRequestPending, `annotate machine\..*\n.*annotate azuremachinepoolmachine`, true},
+		"a deletion whose VM exists":                {func(w *world) { w.deleting(1, 40, true) }, code.DeletionStuck, dropsFinalizers, false},
 		"a Ready worker under pressure": {func(w *world) {
 			n := w.standalone(false)
 			w.fail(n)
@@ -62,7 +84,7 @@ func TestRemedies(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			eachShape(t, func(t *testing.T, w *world) {
 				c.change(w)
-				if got := commands(one(t, inspect(t, w.State), c.code)); strings.Contains(got, c.command) != c.want {
+				if got := commands(one(t, inspect(t, w.State), c.code)); regexp.MustCompile(c.command).MatchString(got) != c.want {
 					t.Errorf("want %q: %v, got:\n%s", c.command, c.want, got)
 				}
 			})
@@ -81,6 +103,19 @@ func TestDeletionNamesItsBlocker(t *testing.T) {
 			w.deleting(1, 40, false)
 			w.members[1].machine.Status.Conditions[0] = state.Condition{Type: "VolumeDetachSucceeded", Status: "False"}
 		},
+		"Machine is paused": func(w *world) {
+			w.deleting(1, 40, false)
+			annotate(&w.members[1].machine.Object, state.AnnotationPaused, "")
+		},
+		"hook " + state.AnnotationPreTerminateHook + "/other": func(w *world) {
+			w.members[1].machine.Metadata.DeletionTimestamp = w.ago(40)
+			w.members[1].machine.Metadata.Annotations = map[string]string{state.AnnotationPreTerminateHook + "/kcp-cleanup": "", state.AnnotationPreTerminateHook + "/other": ""}
+		},
+		"pods that will not end": func(w *world) {
+			w.deleting(1, 40, false)
+			w.members[1].machine.Status.Conditions[0].Message = "* Pod a/b: deletionTimestamp set, but still not removed from the Node"
+		},
+		"Azure is still":   func(w *world) { w.azure(1, "deleting", "running", 0); w.undate(1); w.notReady(1, 300) },
 		"no owner Machine": func(w *world) { w.deleting(1, 40, true); drop(&w.k.Machines, w.members[1].machine) },
 		"controller runs":  func(w *world) { w.deleting(1, 40, true); w.controllerDown() },
 		"still deleting":   func(w *world) { w.deleting(1, 40, true); w.azure(1, "deleting", "stopped", 40) },
@@ -104,27 +139,33 @@ func TestDeletionNamesItsBlocker(t *testing.T) {
 	}
 }
 
-// damage changes what is true; blindness only hides it.
+// damage changes what is true; unread only hides it.
 var (
 	damage = map[string]func(w *world, n, minutes int){
-		"fail":             func(w *world, n, _ int) { w.fail(n) },
-		"stop":             func(w *world, n, m int) { w.azure(n, "succeeded", "deallocated", m) },
-		"hang":             func(w *world, n, m int) { w.azure(n, "updating", "running", m) },
-		"vanish":           func(w *world, n, _ int) { w.vanish(n) },
-		"untrack":          func(w *world, n, _ int) { w.untrack(n) },
-		"no Machine":       func(w *world, n, _ int) { drop(&w.k.Machines, w.members[n].machine) },
-		"no AMPM":          func(w *world, n, _ int) { drop(&w.k.AzureMachinePoolMachines, w.members[n].ampm) },
-		"no Node":          func(w *world, n, _ int) { w.noNode(n) },
-		"not Ready":        (*world).notReady,
-		"taint":            func(w *world, n, _ int) { w.taint(n) },
-		"mark":             func(w *world, n, _ int) { w.mark(n) },
-		"old image":        func(w *world, n, _ int) { w.oldImage(n) },
-		"drain":            func(w *world, n, m int) { w.deleting(n, m, false) },
-		"delete":           func(w *world, n, m int) { w.deleting(n, m, true) },
-		"ask":              func(w *world, _, m int) { askToDelete(w, m) },
-		"delete pool":      func(w *world, _, m int) { w.amp.Metadata.DeletionTimestamp = w.ago(m) },
-		"operation":        func(w *world, n, m int) { w.operation([]string{"InProgress", "Failed", "Succeeded", ""}[n%4], m) },
-		"stuck":            func(w *world, n, _ int) { w.operation("InProgress", 90); w.azure(n, "creating", "running", 90) },
+		"fail":        func(w *world, n, _ int) { w.fail(n) },
+		"stop":        func(w *world, n, m int) { w.azure(n, "succeeded", "deallocated", m) },
+		"hang":        func(w *world, n, m int) { w.azure(n, "updating", "running", m) },
+		"vanish":      func(w *world, n, _ int) { w.vanish(n) },
+		"untrack":     func(w *world, n, _ int) { w.untrack(n) },
+		"no Machine":  func(w *world, n, _ int) { drop(&w.k.Machines, w.members[n].machine) },
+		"no AMPM":     func(w *world, n, _ int) { drop(&w.k.AzureMachinePoolMachines, w.members[n].ampm) },
+		"no Node":     func(w *world, n, _ int) { w.noNode(n) },
+		"not Ready":   (*world).notReady,
+		"taint":       func(w *world, n, _ int) { w.taint(n) },
+		"mark":        func(w *world, n, _ int) { w.mark(n) },
+		"old image":   func(w *world, n, _ int) { w.oldImage(n) },
+		"drain":       func(w *world, n, m int) { w.deleting(n, m, false) },
+		"delete":      func(w *world, n, m int) { w.deleting(n, m, true) },
+		"ask":         func(w *world, _, m int) { askToDelete(w, m) },
+		"delete pool": func(w *world, _, m int) { w.amp.Metadata.DeletionTimestamp = w.ago(m) },
+		"operation":   func(w *world, n, m int) { w.operation([]string{"InProgress", "Failed", "Succeeded", ""}[n%4], m) },
+		"stuck":       func(w *world, n, _ int) { w.operation("InProgress", 90); w.azure(n, "creating", "running", 90) },
+		"never starts": func(w *world, n, _ int) {
+			w.operation("InProgress", 90)
+			w.azure(n, "creating", "starting", 90)
+			w.noNode(n)
+			w.untrack(n)
+		},
 		"abandon":          func(w *world, n, _ int) { w.fail(n); w.noNode(n); w.untrack(n) },
 		"abandon deletion": func(w *world, n, m int) { w.deleting(n, m, true); w.vanish(n) },
 		"abandon Node":     func(w *world, n, m int) { w.fail(n); w.notReady(n, m); w.untrack(n) },
@@ -136,7 +177,7 @@ var (
 		"external":         func(w *world, _, _ int) { w.external() },
 		"down":             func(w *world, _, _ int) { w.controllerDown() },
 	}
-	blindness = map[string]func(w *world, n int){
+	unread = map[string]func(w *world, n int){
 		"Azure":      func(w *world, _ int) { *w.State = *w.WithoutAzure() },
 		"one VM":     func(w *world, n int) { drop(&w.Azure.VMs, w.members[n].vm) },
 		"Nodes":      func(w *world, _ int) { w.k.Nodes = nil },
@@ -173,7 +214,7 @@ func (w *world) unsafe(command string, truths []truth) string {
 		switch {
 		case strings.Contains(command, " delete machine.cluster.x-k8s.io"+name):
 			safe = !is.serving && !is.controlPlane
-		case strings.Contains(command, " delete-instances ") && strings.HasSuffix(command, " "+w.id(n)):
+		case strings.HasPrefix(command, "az ") && strings.HasSuffix(command, " "+w.id(n)):
 			safe = !is.hasMachine && !is.hasNode && w.k.Machines != nil && w.k.Nodes != nil
 		case strings.Contains(command, "finalizers") && strings.Contains(command, name),
 			strings.Contains(command, " delete node "+m.node.Metadata.Name+" "):
@@ -210,8 +251,8 @@ func TestNoRemedyDestroysWhatIsAlive(t *testing.T) {
 		for _, m := range w.members {
 			truths = append(truths, w.truth(m))
 		}
-		for _, name := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(blindness))), 0, 2).Draw(rt, "unread") {
-			blindness[name](w, members.Draw(rt, "member"))
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(unread))), 0, 2).Draw(rt, "unread") {
+			unread[name](w, members.Draw(rt, "member"))
 		}
 		r := testfleet.Analyse(t, w.State, analysis.Request{Inspect: &analysis.Inspect{}})
 		if faults := malformed(r); len(faults) > 0 {

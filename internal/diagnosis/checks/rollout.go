@@ -46,4 +46,5 @@ func checkRollout(r *run, g *fleet.Group) {
 		d.Summary += ": no blocker shows in its status"
 		r.askTheLog(d, g)
 	}
+	r.dropIfTimed(d)
 }

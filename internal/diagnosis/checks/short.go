@@ -27,7 +27,11 @@ func checkShort(r *run, g *fleet.Group) {
 		return
 	}
 	usable := g.Replicas() - missing
-	d := r.Add(code.GroupShort, report.Warning, "%s short", text.Count(missing, "node")).OnGroup(g).Began(since).
+	severity := report.Warning
+	if usable == 0 {
+		severity = report.Error
+	}
+	d := r.Add(code.GroupShort, severity, "%s short", text.Count(missing, "node")).OnGroup(g).Began(since).
 		Saw(finding.Name(g.Object), "usable nodes", fmt.Sprintf("%d of %d", usable, g.Replicas()), since)
 	if !r.nameBlocker(d, g) {
 		if g.Pool != nil && !g.Pool.Provisioned() {
@@ -37,8 +41,5 @@ func checkShort(r *run, g *fleet.Group) {
 		}
 		r.askTheLog(d, g)
 	}
-	// A blocker that ends by itself, such as a drain within its timeout, does not excuse the shortfall.
-	if d.Severity = report.Warning; usable == 0 {
-		d.Severity = report.Error
-	}
+	r.dropIfTimed(d)
 }

@@ -32,6 +32,7 @@ const (
 // world is a healthy capture a day on. Its methods change pool "general", which has instances 0 to 2.
 type world struct {
 	shape
+	t testing.TB
 	*state.State
 	k   *state.Kubernetes
 	amp *state.AzureMachinePool
@@ -61,7 +62,7 @@ func newWorld(t testing.TB, s shape) *world {
 			encodedWorlds[s] = regexp.MustCompile(`virtualMachineScaleSets/general/virtualMachines/`).ReplaceAll(encodedWorlds[s], []byte("virtualMachines/general_0000000"))
 		}
 	}
-	w := &world{shape: s, State: &state.State{}}
+	w := &world{shape: s, t: t, State: &state.State{}}
 	if err := json.Unmarshal(encodedWorlds[s], w.State); err != nil {
 		t.Fatal(err)
 	}
@@ -176,6 +177,9 @@ func (w *world) azure(n int, status, power string, minutes int) {
 		{Code: "ProvisioningState/" + status, Time: w.ago(minutes)}, {Code: "PowerState/" + power},
 	}}
 }
+
+// undate takes the time off a VM's status, as Azure does while it is in transition.
+func (w *world) undate(n int) { w.members[n].vm.Properties.InstanceView.Statuses[0].Time = time.Time{} }
 
 func (w *world) fail(n int) { w.azure(n, "failed/OSProvisioningTimedOut", "running", 5) }
 

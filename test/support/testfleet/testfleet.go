@@ -38,21 +38,38 @@ type Expectation struct {
 // Expectations returns every capture's expectation, by its folder.
 func Expectations(t testing.TB) map[string]Expectation {
 	t.Helper()
-	var expected map[string]Expectation
-	content, err := os.ReadFile(Path("captures", "expected.json"))
+	return readJSON[map[string]Expectation](t, "captures", "expected.json")
+}
+
+func readJSON[T any](t testing.TB, parts ...string) (value T) {
+	t.Helper()
+	content, err := os.ReadFile(Path(parts...))
 	if err == nil {
-		err = json.Unmarshal(content, &expected)
+		err = json.Unmarshal(content, &value)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return expected
+	return value
 }
 
 // Capture loads a recorded incident, at the time that it was recorded.
 func Capture(t testing.TB, name string) *state.State {
 	t.Helper()
 	return Load(t, Path("captures", name)).At(Expectations(t)[name].Now, time.Time{})
+}
+
+// GroupExpectation is what inspect must say of one capture of MachineDeployments and control planes.
+type GroupExpectation struct {
+	Now         time.Time
+	Quiet       bool
+	MustMention []string `json:"must_mention"`
+}
+
+// GroupExpectations returns the expectation of each capture under captures/groups.
+func GroupExpectations(t testing.TB) map[string]GroupExpectation {
+	t.Helper()
+	return readJSON[map[string]GroupExpectation](t, "captures", "groups", "expected.json")
 }
 
 // Case loads a conformance pool, named mp0, a day after its instances were made.

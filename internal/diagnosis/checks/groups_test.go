@@ -1,0 +1,174 @@
+package checks_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
+)
+
+const aksPool, unbuilt = "case aks-pool-change-stalls", "case shared-subnet-cluster-unbuilt"
+
+func forgetStatus(s *scene) {
+	s.k.Clusters[0].Status, s.k.AzureClusters[0].Status = state.CoreStatus{}, state.InfraStatus{}
+}
+
+var groupExamples = map[string][]groupExample{
+	code.GroupShort: {
+		{"no machine is made", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40) }},
+		{"just asked for", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 10) }},
+		{"slow, but growing", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 40); s.machines(false)[0].Metadata.CreationTimestamp = s.ago(10) }},
+		{"paused", "healthy", warning, "Cluster/shop is paused", func(s *scene) { s.md().Spec.Replicas, s.k.Clusters[0].Spec.Paused = new(12), true }},
+		{"by the counts alone", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40); s.k.Machines, s.k.AzureMachines = nil, nil }},
+		{"every node is down", "healthy", failure, "3 nodes short", func(s *scene) { s.silence(false, 3, 35) }},
+		{"another warning says so", "healthy", quiet, "", func(s *scene) { s.silence(false, 1, 35) }},
+		{"another warning says only part", "healthy", warning, "10 nodes short", func(s *scene) { s.silence(false, 1, 35); s.scaleOut(12, 35) }},
+		{"a missing template", "healthy", warning, "AzureMachineTemplate gone does not exist", func(s *scene) {
+			s.scaleOut(4, 40)
+			s.md().Spec.Template.Spec.InfrastructureRef.Name, s.k.MachineSets = "gone", nil
+		}},
+		{"Nodes that cannot be read", "healthy", quiet, "", func(s *scene) {
+			for s.k.Nodes = nil; len(s.machines(false)[0].Status.Conditions) > 1; {
+				s.machines(false)[0].Status.Conditions = state.Conditions{{Type: "NodeReady", Status: "Unknown", Reason: "ConnectionDown", LastTransitionTime: s.ago(40)}}
+			}
+		}},
+		{"a pool with no scale set", "case zonal-pool-never-appears", failure, "each of the pool's zones", nil},
+	},
+	code.RolloutStuck: {
+		{"a budget", "pdb-blocks-drain", failure, "ledger-pdb", nil},
+		{"a drain within its timeout", "pdb-blocks-drain", quiet, "", func(s *scene) {
+			for _, m := range s.k.Machines {
+				m.Spec.Deletion.NodeDrainTimeoutSeconds = 7200
+			}
+		}},
+		{"a VM that is never made", "md-rollout-middle", failure, "has never become ready", func(s *scene) { s.wait(40) }},
+		{"a pause", "bootstrap-template-missing", failure, "MachineDeployment/shop-md-0 is paused", func(s *scene) { s.md().Spec.Paused = true }},
+		{"OnDelete", "quota", quiet, "", func(s *scene) { s.md().Spec.Rollout.Strategy.Type = "OnDelete" }},
+		{"a template that no condition names", "healthy", failure, "gone does not exist", func(s *scene) { s.md().Spec.Template.Spec.InfrastructureRef.Name = "gone" }},
+		{"a component", "cp-blocked", failure, "the scheduler on shop-control-plane-qh4kc", nil},
+		{"old conditions", "case control-plane-rollout-waits", failure, "etcd member on prod-cp-b", nil},
+		{"under way", "cp-rollout-middle", quiet, "", nil},
+	},
+	code.ControlPlaneDegraded: {
+		{"one member", "healthy", warning, "one more loses", func(s *scene) { s.stackEtcd(); s.silence(true, 1, 20) }},
+		{"a reboot", "healthy", quiet, "", func(s *scene) { s.stackEtcd(); s.silence(true, 1, 2) }},
+		{"two VMs deallocated", "healthy", failure, "2 of 3 members deallocated; etcd has lost quorum", func(s *scene) { s.stackEtcd(); s.deallocateMembers(2) }},
+		{"two, with external etcd", "healthy", warning, "az vm start", func(s *scene) { s.deallocateMembers(2) }},
+		{"all, with external etcd", "healthy", failure, "no API server", func(s *scene) { s.deallocateMembers(3) }},
+		{"out of reach", "healthy", warning, "does not answer", func(s *scene) {
+			setCondition(&s.k.Clusters[0].Status, state.Condition{Type: "RemoteConnectionProbe", Status: "False", LastTransitionTime: s.ago(20)})
+		}},
+		{"a member that is being made", "cp-rollout-middle", quiet, "", (*scene).stackEtcd},
+	},
+	code.CertificatesExpiring: {
+		{"in 20 days", "healthy", warning, `\"before\"`, func(s *scene) { s.expireIn(20) }},
+		{"in 2 days", "healthy", failure, "expire in 2d", func(s *scene) { s.expireIn(2) }},
+		{"yesterday", "healthy", failure, "kubeadm certs renew", func(s *scene) { s.expireIn(-1) }},
+		{"in 40 days", "healthy", quiet, "", func(s *scene) { s.expireIn(40) }},
+		{"rolloutBefore renews them", "healthy", quiet, "", func(s *scene) { s.expireIn(25); s.plane().Spec.Rollout.Before.CertificatesExpiryDays = 21 }},
+		{"rolloutBefore is paused", "healthy", warning, "is not renewing", func(s *scene) {
+			s.expireIn(25)
+			s.plane().Spec.Rollout.Before.CertificatesExpiryDays, s.k.Clusters[0].Spec.Paused = 21, true
+		}},
+	},
+	code.RemediationStopped: {
+		{"two dead workers", "mhc-short-circuit", failure, "shop-workers-mhc", nil},
+		{"machines that have yet to start", "scale-out", quiet, "", func(s *scene) {
+			s.k.HealthChecks = []*state.MachineHealthCheck{{Object: s.md().Object}}
+			s.k.HealthChecks[0].Spec.ClusterName = "shop"
+			setCondition(&s.k.HealthChecks[0].Status, state.Condition{Type: "RemediationAllowed", Status: "False", Reason: "TooManyUnhealthy", LastTransitionTime: s.ago(1)})
+		}},
+	},
+	code.RemediationLoop: {
+		{"always young", "mhc-loop", failure, "skip-remediation", nil},
+		{"the first replacement", "mhc-remediating", quiet, "", nil},
+		{"a first replacement that came late by design", "mhc-loop", quiet, "", func(s *scene) {
+			s.k.HealthChecks[0].Spec.Checks.UnhealthyNodeConditions[0].TimeoutSeconds = new(1800)
+		}},
+	},
+	code.ASONotReady: {
+		{"no owner", aksPool, failure, "cannot be found", nil},
+		{"refused", aksPool, failure, "rollout restart", func(s *scene) { s.asoReady("Error", "InvalidParameter", 1) }},
+		{"a retry", aksPool, quiet, "", func(s *scene) { s.asoReady("Warning", "Conflict", 5) }},
+		{"an upgrade of two nodes", aksPool, quiet, "", func(s *scene) { s.asoReady("Info", "Reconciling", 60) }},
+		{"an upgrade without end", aksPool, warning, "Reconciling", func(s *scene) { s.asoReady("Info", "Reconciling", 600) }},
+	},
+	code.RequestFailed: {
+		{"an AKS pool whose ASO object is unread", aksPool, warning, "cannot be found", func(s *scene) { s.k.ASOResources = nil }},
+		{"a sign-in", unbuilt, failure, "type WorkloadIdentity. Give it federated", func(s *scene) {
+			s.k.Identities[0].Spec.Type = "WorkloadIdentity"
+			s.k.AzureClusters[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Reason: "Failed", Message: "AADSTS70021: No matching federated identity record found"}}
+		}},
+	},
+	code.NotReady: {
+		{"a cluster with no status", unbuilt, failure, "only logs", forgetStatus},
+		{"a paused one", unbuilt, info, "", func(s *scene) { forgetStatus(s); s.k.Clusters[0].Spec.Paused = true }},
+		{"a new one", unbuilt, quiet, "", func(s *scene) { forgetStatus(s); s.wait(-50) }},
+		{"a machine", "case rollout-after-identity-change", warning, "role assignment", nil},
+		{"an empty pool", "case zonal-pool-never-appears", warning, "zones", func(s *scene) {
+			for _, mp := range s.k.MachinePools {
+				mp.Spec.Replicas = new(0)
+			}
+		}},
+		{"another finding says why", "quota", quiet, "", nil},
+	},
+	code.AtMaxSize: {
+		{"at it", "healthy", info, "ceiling of 3", func(s *scene) { annotate(&s.md().Object, state.AnnotationMaxSize, "3") }},
+		{"under it", "healthy", quiet, "", func(s *scene) { annotate(&s.md().Object, state.AnnotationMaxSize, "4") }},
+	},
+	code.ControllerDown: {
+		{"bootstrap", "healthy", failure, "bootstrap data", func(s *scene) { s.stopManager("capi-kubeadm-bootstrap-controller-manager") }},
+		{"control plane", "healthy", failure, "No control plane", func(s *scene) { s.stopManager("capi-kubeadm-control-plane-controller-manager") }},
+	},
+	code.ReconcilePaused: {
+		{"a deployment", "healthy", info, `\"paused\":false`, func(s *scene) { s.md().Spec.Paused = true }},
+		{"a control plane", "healthy", info, "paused-", func(s *scene) { annotate(&s.plane().Object, state.AnnotationPaused, "") }},
+	},
+}
+
+func TestGroupCodes(t *testing.T) {
+	for code, examples := range groupExamples {
+		for _, e := range examples {
+			t.Run(code+"/"+e.name, func(t *testing.T) {
+				r := inspect(t, e.state(t))
+				if e.want == quiet {
+					if len(about(r, code)) > 0 {
+						t.Errorf("want none, got:%s", lines(r.Findings))
+					}
+				} else if f := one(t, r, code); f.Severity != e.want || !strings.Contains(asJSON(f), e.says) {
+					t.Errorf("want %s with %q, got %s", e.want, e.says, asJSON(f))
+				}
+			})
+		}
+	}
+}
+
+func TestGroupCaptures(t *testing.T) {
+	for name, want := range testfleet.GroupExpectations(t) {
+		for _, file := range []string{"", "management.yaml"} {
+			r := inspect(t, testfleet.Load(t, testfleet.Path("captures", "groups", name, file)).At(want.Now, time.Time{}))
+			raised := asJSON(alarms(r))
+			unmentioned := slices.DeleteFunc(slices.Clone(want.MustMention), func(word string) bool { return strings.Contains(raised, word) })
+			if want.Quiet != (len(alarms(r)) == 0) || len(unmentioned)+len(r.Gaps) > 0 {
+				t.Errorf("%s/%s lacks %q, has gaps %v, and raises:%s", name, file, unmentioned, r.Gaps, lines(r.Findings))
+			}
+		}
+	}
+}
+
+func TestNothingThatIsOverdueEndsByItself(t *testing.T) {
+	eachShape(t, func(t *testing.T, w *world) {
+		w.noNode(1)
+		for minutes, want := range map[int]report.Healing{5: report.Heals, 90: report.MayHeal} {
+			w.azure(1, "failed/OSProvisioningTimedOut", "running", minutes)
+			if f := one(t, inspect(t, w.State), code.InstanceFailed); f.Heals != want || !f.Since.Equal(w.ago(minutes)) {
+				t.Errorf("after %d minutes: heals %s, since %s", minutes, f.Heals, f.Since)
+			}
+		}
+	})
+}
