@@ -202,7 +202,8 @@ func (l *Ledger) needInstance(i *Instance, place report.Gap, hasAzure bool) {
 		account.Subscription = i.Resource.Subscription
 		l.Wants.VMs = append(l.Wants.VMs, state.ResourceWant{Account: account, ID: i.Resource.String()})
 	}
-	if f.Read(state.ReadVM, key).Outcome == "" {
+	// A machine that has no provider ID may rightly have no VM.
+	if f.Read(state.ReadVM, key).Outcome == "" && i.AzureMachine.Spec.ProviderID != "" {
 		l.Uncheck("VMs of AzureMachines", i.Cluster.Name)
 	}
 }

@@ -18,13 +18,8 @@ func (i *Instance) Unusable() bool {
 	return !i.Usable() && (i.NodeState() != NodeUnread || i.Dead() || i.Leaving() || !i.Joined() && i.Machine != nil && i.Pool == nil)
 }
 
-// Made is when its Machine was made, or else Created.
-func (i *Instance) Made() time.Time {
-	if i.Machine != nil && i.Pool == nil && !i.Machine.Metadata.CreationTimestamp.IsZero() {
-		return i.Machine.Metadata.CreationTimestamp
-	}
-	return i.Created()
-}
+// Made is when the VM was made, or else its objects. Those may be younger than its trouble, as after a restore.
+func (i *Instance) Made() time.Time { return earlier(i.Created(), i.NotReadySince()) }
 
 // UnusableSince dates Unusable. It is zero where nothing does, as for a stopped VM whose Node still looks Ready.
 func (i *Instance) UnusableSince() time.Time {
@@ -40,7 +35,7 @@ func (g *Group) LastJoin() time.Time {
 	for _, i := range g.Instances {
 		if !i.Unusable() {
 			if last = later(last, i.Made()); i.Node != nil {
-				last = later(last, i.Node.Metadata.CreationTimestamp)
+				last = later(last, earlier(i.Node.Metadata.CreationTimestamp, i.Readiness().LastTransitionTime))
 			}
 		}
 	}
@@ -132,6 +127,10 @@ func (g *Group) waitingSince() time.Time {
 // LastMove is when a rollout last did anything: it began, or a machine was made, joined or started to go.
 func (g *Group) LastMove() time.Time {
 	last := later(g.RolloutBegan(), g.LastJoin())
+	for _, set := range g.MachineSets {
+		// A second change during a rollout makes a MachineSet, and leaves RollingOut as it is.
+		last = later(last, earlier(set.Metadata.CreationTimestamp, firstTransition(set.Status.AllConditions())))
+	}
 	for _, i := range g.Instances {
 		last = later(last, later(i.Made(), i.DeletingSince()))
 	}
@@ -152,6 +151,9 @@ func (g *Group) RolloutBegan() time.Time {
 			began = later(began, c.LastTransitionTime)
 		}
 	}
+	if !began.IsZero() {
+		return began
+	}
 	for _, set := range g.MachineSets {
 		began = later(began, set.Metadata.CreationTimestamp)
 	}
@@ -164,4 +166,12 @@ func earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+func firstTransition(conditions state.Conditions) time.Time {
+	var first time.Time
+	for _, c := range conditions {
+		first = earlier(first, c.LastTransitionTime)
+	}
+	return first
 }

@@ -55,11 +55,12 @@ func remedyCases(t *testing.T, v1beta1 bool) map[string]remedyCase {
 	held := func(condition string) string {
 		return coreStatus(v1beta1, `{conditions: [{type: `+condition+`, status: "False", reason: Waiting, `+longAgo+`}]}`)
 	}
+	const notReady = `status: {ready: false, conditions: [{type: NodeHealthy, status: "False", reason: NodeConditionsFailed, ` + longAgo + `}]}`
 	return map[string]remedyCase{
 		"machines": {
 			fleet: pools(5).Add(scenario.Controller(installed), controllerPod).
 				Patch("main-0/virtualMachines/0", `properties: {provisioningState: Failed, instanceView: {statuses: [{code: PowerState/stopped}]}}`).
-				Patch("AzureMachinePoolMachine/main-0-0", `status: {ready: false, conditions: [{type: NodeHealthy, status: "False", reason: NodeConditionsFailed, `+longAgo+`}]}`).
+				Patch("AzureMachinePoolMachine/main-0-0", notReady).Patch("AzureMachinePoolMachine/main-1-0", notReady).
 				Patch("Machine/main-1-0", deleting).Patch("AzureMachinePoolMachine/main-1-0", deleting).Remove("main-1/virtualMachines/0").
 				Patch("Machine/main-2-0", deleting).Patch("Machine/main-2-0", held("DrainingSucceeded")).
 				Patch("Machine/main-2-1", deleting).Patch("Machine/main-2-1", held("VolumeDetachSucceeded")).
@@ -67,10 +68,9 @@ func remedyCases(t *testing.T, v1beta1 bool) map[string]remedyCase {
   message: "ClientSecretCredential authentication failed: AADSTS7000222: The provided client secret keys are expired."}]}`).
 				Patch("Machine/main-0-1", `metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes"}}`).
 				Patch("AzureMachinePool/main-4", `metadata: {annotations: {cluster.x-k8s.io/paused: ""}}`),
-			args: []string{"--workload-context", "main=" + workloadContext},
 			prints: map[string]string{
 				"delete machine": "", `"finalizers":null`: "", "get pods -A": "", "get poddisruptionbudgets": "", "get volumeattachments": "",
-				"get azureclusteridentity": "", "cluster.x-k8s.io/paused-": "reconcile-paused", "delete-machine-": "delete-request-pending",
+				"describe azureclusteridentity": "", "cluster.x-k8s.io/paused-": "reconcile-paused", "delete-machine-": "delete-request-pending",
 			},
 		},
 		"nodes": {

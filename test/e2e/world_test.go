@@ -144,7 +144,7 @@ func (w *world) shell(line string) string {
 	w.t.Helper()
 	var stderr bytes.Buffer
 	command := exec.CommandContext(w.t.Context(), "sh", "-c", line)
-	command.Env = []string{"PATH=" + os.Getenv("KUBEBUILDER_ASSETS") + ":" + os.Getenv("PATH"), "KUBECONFIG=" + w.admin, "HOME=" + w.dir}
+	command.Env = []string{"PATH=" + os.Getenv("KUBEBUILDER_ASSETS") + ":" + os.Getenv("PATH"), "KUBECONFIG=" + w.admin, "HOME=" + w.dir, "MAIN_CONTEXT=" + workloadContext}
 	command.Dir, command.Stderr = w.dir, &stderr
 	output, err := command.Output()
 	if err != nil || strings.Contains(stderr.String(), "unknown field") {

@@ -22,7 +22,8 @@ var groupExamples = map[string][]groupExample{
 	code.GroupShort: {
 		{"no machine is made", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40) }},
 		{"just asked for", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 10) }},
-		{"slow, but growing", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 40); s.machines(false)[0].Metadata.CreationTimestamp = s.ago(10) }},
+		{"slow, but growing", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 40); s.justJoined(s.machines(false)[0]) }},
+		{"after a move", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40); s.machines(false)[0].Metadata.CreationTimestamp = s.ago(1) }},
 		{"paused", "healthy", warning, "Cluster/shop is paused", func(s *scene) { s.md().Spec.Replicas, s.k.Clusters[0].Spec.Paused = new(12), true }},
 		{"by the counts alone", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40); s.k.Machines, s.k.AzureMachines = nil, nil }},
 		{"every node is down", "healthy", failure, "3 nodes short", func(s *scene) { s.silence(false, 3, 35) }},

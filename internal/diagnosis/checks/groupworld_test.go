@@ -76,6 +76,14 @@ func (s *scene) silence(controlPlane bool, count, minutes int) {
 	}
 }
 
+func (s *scene) justJoined(m *state.Machine) {
+	for _, node := range s.k.Nodes {
+		if node.Metadata.Name == m.Status.NodeRef.Name {
+			node.Metadata.CreationTimestamp, node.Status.Conditions = s.ago(5), state.Conditions{{Type: "Ready", Status: "True", LastTransitionTime: s.ago(4)}}
+		}
+	}
+}
+
 func (s *scene) deallocateMembers(count int) {
 	for _, m := range s.machines(true)[:count] {
 		for _, vm := range s.Azure.VMs {

@@ -1,5 +1,6 @@
-// Package demo embeds a sample fleet: three clusters on CAPZ v1.17.2, each with
-// one incident that real controllers went through against a mock of Azure.
+// Package demo embeds a sample fleet: four clusters on CAPZ v1.17.2. Three hold an
+// incident that real controllers went through against a mock of Azure. The fourth,
+// shop, is model-written: its control plane and its MachineDeployment each lack a node.
 package demo
 
 import (
