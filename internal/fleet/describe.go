@@ -40,7 +40,7 @@ func ifKnown(count int, known bool) *int {
 func (i *Instance) DescribeMachine() report.Machine {
 	described := report.Machine{Namespace: i.Cluster.Namespace, Cluster: i.Cluster.Name, ControlPlane: i.ControlPlane(), Instance: i.Describe()}
 	if i.Group != nil {
-		described.Group = i.Group.Name
+		described.Group, described.GroupKind = i.Group.Name, i.Group.Object.Kind
 	}
 	return described
 }

@@ -90,6 +90,8 @@ type Provider struct {
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
 	// Change describes the proposed Kubernetes version or manifests.
 	Change string `json:"change,omitempty"`
+	// Awaited names, in a verification, a predicted release that is not seen to run.
+	Awaited string `json:"awaited,omitempty"`
 	// Upgrade is true where CAPZ or the core is to change, and not only the fleet's objects.
 	Upgrade bool `json:"upgrade,omitempty"`
 }
@@ -162,6 +164,7 @@ type Machine struct {
 	Namespace    string `json:"namespace"`
 	Cluster      string `json:"cluster"`
 	Group        string `json:"group,omitempty"`
+	GroupKind    string `json:"groupKind,omitempty"`
 	ControlPlane bool   `json:"controlPlane,omitempty"`
 	Instance
 }

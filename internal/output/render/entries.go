@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +43,14 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	return groups
 }
 
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
 type likeness struct {
 	code, summary, next, waiver string
 	severity                    report.Severity
@@ -51,6 +58,12 @@ type likeness struct {
 
 func alike(f report.Finding) likeness {
 	return likeness{f.Code, f.Summary, f.Next, f.WaiverReason, f.Severity}
+}
+
+func byCode(f report.Finding) likeness {
+	key := alike(f)
+	key.summary = ""
+	return key
 }
 
 // entriesOf puts each finding under its root cause, worst entry first.
@@ -118,10 +131,14 @@ func places(findings []report.Finding) []string {
 	var all []string
 	for _, group := range groupBy(findings, func(f report.Finding) report.Source { return f.Source }) {
 		if source := group[0].Source; source.File != "" {
-			all = append(all, strings.TrimSuffix(fmt.Sprintf("%s:%d", source.File, source.Line), ":0"))
+			all = append(all, placeOf(source))
 		}
 	}
 	return all
+}
+
+func placeOf(source report.Source) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d", source.File, source.Line), ":0")
 }
 
 // steps merges the entry's remedies. The cause's commands come first, and its closing advice last.
@@ -160,7 +177,7 @@ func (e entry) azureErrors() []string {
 		found := group[0].AzureError
 		line := strings.TrimSpace(fmt.Sprintf("%s (%s) %s", found.Code, found.Class, text.Clip(found.Message, 300)))
 		// An error that only some instances have must not pass for the cause of the whole entry.
-		if ids := instanceIDs(group); len(ids) == len(group) && len(group) < len(e.findings)+len(e.followers) {
+		if ids := instanceIDs(group); len(ids) == len(group) && len(groupBy(group, subject)) == 1 && len(group) < len(e.findings)+len(e.followers) {
 			line = text.ByNumber(len(ids), "instance ", "instances ") + text.List(ids, few) + ": " + line
 		}
 		lines = append(lines, line)
@@ -183,115 +200,4 @@ func evidenceLine(e report.Evidence) string {
 		line += " (" + e.Age + " ago)"
 	}
 	return line
-}
-
-// instanceCells shows Azure and Kubernetes side by side: ID, Azure, Machine, Node.
-func instanceCells(i report.Instance) []string {
-	azure := strings.TrimSuffix(i.ProvisioningState+", "+i.PowerState, ", ")
-	switch {
-	case i.VM == report.Absent:
-		azure = "gone"
-	case i.VM == report.Unread && azure != "":
-		azure = "unread (was " + azure + ")"
-	case azure == "":
-		azure = "unread"
-	}
-	machine := cmp.Or(i.Machine, i.MachineState)
-	if i.Machine != "" && i.MachineState != "Running" {
-		machine += " " + i.MachineState
-	}
-	if i.FailureMark {
-		machine += ", marked"
-	}
-	node := strings.TrimSpace(i.Node + " " + i.NodeState)
-	if i.Tainted {
-		node += ", tainted"
-	}
-	return []string{i.ID, azure, machine, node}
-}
-
-func planCells(pool report.Pool) []string {
-	plan, nodes, waves := pool.Plan, "-", "-"
-	switch plan.Verdict {
-	case report.Roll:
-		nodes, waves = count(plan.NodesReplaced)+"/"+count(plan.Nodes), count(plan.Waves)
-	case report.ModelOnly, report.Unchanged:
-		nodes = "0/" + count(plan.Nodes)
-	case report.EndlessRoll:
-		nodes = "all"
-	}
-	after := cmp.Or(plan.TargetLabel, "-")
-	if plan.TargetImage != nil && plan.CurrentImage != nil && *plan.TargetImage == *plan.CurrentImage {
-		after = "same image"
-	}
-	for _, part := range plan.ModelChanges {
-		if part != "image" {
-			after += ", new " + part
-		}
-	}
-	return []string{pool.Name, string(plan.Verdict), nodes, waves, cmp.Or(plan.CurrentLabel, "-"), after}
-}
-
-func verificationCells(pool report.Pool) []string {
-	v := pool.Verification
-	listed := func(n *int, ids []string) string {
-		if len(ids) == 0 {
-			return count(n)
-		}
-		return count(n) + " (" + text.List(ids, 6) + ")"
-	}
-	return []string{poolPath(pool), string(v.Outcome), listed(v.NodesPredicted, v.Predicted), listed(v.NodesReplaced, v.Replaced)}
-}
-
-// verificationRemark says what the cells do not.
-func verificationRemark(v *report.Verification) string {
-	var parts []string
-	if v.Outcome != report.AsPredicted && v.Outcome != report.Unexpected {
-		parts = append(parts, v.Reason)
-	}
-	add := func(what string, ids []string) {
-		if len(ids) > 0 {
-			parts = append(parts, what+", not rolled: "+text.List(ids, 6))
-		}
-	}
-	add("scaled in", v.ScaledIn)
-	add("evicted", v.Evicted)
-	add("repaired", v.Repaired)
-	return strings.Join(parts, "; ")
-}
-
-// planNotes gives each distinct note once, after the pools that have it.
-func planNotes(r *report.Report) []string {
-	type note struct{ pool, text string }
-	var notes []note
-	for _, pool := range r.Pools {
-		if pool.Plan == nil {
-			continue
-		}
-		for _, text := range pool.Plan.Notes {
-			notes = append(notes, note{pool.Name, text})
-		}
-	}
-	var lines []string
-	for _, group := range groupBy(notes, func(n note) string { return n.text }) {
-		var names []string
-		for _, n := range group {
-			names = append(names, n.pool)
-		}
-		lines = append(lines, text.List(names, 3)+": "+group[0].text)
-	}
-	return lines
-}
-
-func hopEffect(hop report.Hop) string {
-	var parts []string
-	add := func(what string, pools []string) {
-		if len(pools) > 0 {
-			parts = append(parts, what+" "+text.List(pools, 3))
-		}
-	}
-	add("rolls", hop.Rolls)
-	add("blocks", hop.Blocked)
-	add("unknown for", hop.Unknown)
-	return cmp.Or(strings.Join(parts, "; "), "no pool rolls")
 }

@@ -13,8 +13,9 @@ import (
 )
 
 func shown(r *report.Report, wide bool, analyses ...string) []report.Finding {
+	failing := failingIDs(r)
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool {
-		return !slices.Contains(analyses, f.Analysis) || f.Routine && !wide && !f.Waived && !slices.Contains(r.Result.Failing, f.ID)
+		return !slices.Contains(analyses, f.Analysis) || f.Routine && !wide && !f.Waived && !failing[f.ID]
 	})
 }
 
@@ -26,18 +27,18 @@ func join(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "/")
 }
 
-func poolPath(p report.Pool) string { return join(p.Namespace, p.Cluster, p.Name) }
+func groupPath(g report.Group) string { return join(g.Namespace, g.Cluster, g.Name) }
 
 // subject names what a finding is about, short of the instance.
 func subject(f report.Finding) string {
-	if f.Pool != "" || f.Instance != "" {
-		return join(f.Namespace, f.Cluster, f.Pool)
+	if f.GroupKey() != "" || f.Instance != "" {
+		return join(f.Namespace, f.Cluster, f.Pool, f.Group)
 	}
 	return strings.TrimSpace(join(f.Namespace, f.Cluster) + " " + join(f.Object.Kind, f.Object.Name))
 }
 
 func gapSubject(g report.Gap) string {
-	return strings.TrimPrefix(join(g.Namespace, g.Cluster, g.Pool)+": ", ": ") + g.What
+	return strings.TrimPrefix(join(g.Namespace, g.Cluster, g.Pool, g.Group)+": ", ": ") + g.What
 }
 
 // alikeGaps groups the gaps that have one reason and one fix.
@@ -71,15 +72,28 @@ func count(n *int) string {
 	return strconv.Itoa(*n)
 }
 
-// provenance says what was read, and when.
+// provenance says what was read, when, and how much of it.
 func provenance(r *report.Report) string {
 	origin := map[string]string{"live": "Live", "files": "From files", "demo": "DEMO sample fleet"}[r.Input.Origin]
 	if r.Input.Context != "" {
 		origin += " from " + r.Input.Context
 	}
 	clock := map[string]string{"files": "newest file", "flag": "--now"}[r.Input.TimeSource]
-	return fmt.Sprintf("CAPZ %s. %s: %s. At %s (%s).", cmp.Or(r.Provider.Installed, "release unknown"), origin,
-		strings.Join(r.Input.Read, ", "), r.ObservedAt.Format(time.RFC3339), cmp.Or(clock, r.Input.TimeSource))
+	return fmt.Sprintf("CAPZ %s. %s: %s. At %s (%s). Scope: %s.", cmp.Or(r.Provider.Installed, "release unknown"), origin,
+		strings.Join(r.Input.Read, ", "), r.ObservedAt.Format(time.RFC3339), cmp.Or(clock, r.Input.TimeSource), scopeOf(r))
+}
+
+func scopeOf(r *report.Report) string {
+	var parts []string
+	for _, part := range [][2]string{{"namespace ", r.Input.Namespace}, {"cluster ", r.Input.ClusterName}, {"selector ", r.Input.Selector}, {"", r.Focus}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+part[1])
+		}
+	}
+	if r.Input.OnlyChanged {
+		parts = append(parts, "only the clusters that change")
+	}
+	return cmp.Or(strings.Join(parts, "; "), "all clusters")
 }
 
 // ResultLine says why the run passed or failed.

@@ -62,7 +62,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 		message := &junitMessage{Message: Plain(f.Summary), Type: string(f.Severity), Text: plainLines(findingText(f))}
 		switch {
 		case failing[f.ID]:
-			c.Failure, troubled[subject(f)] = message, true
+			c.Failure, troubled[f.GroupKey()] = message, true
 			suite.Failures++
 		case f.Waived:
 			c.Skipped = &junitMessage{Message: Plain("waived: " + f.WaiverReason), Text: message.Text}
@@ -75,7 +75,7 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 	for _, gap := range r.Gaps {
 		c := junitCase{Class: "gaps", Name: Plain(gapSubject(gap))}
 		message := &junitMessage{Message: Plain(gap.Why), Text: Plain(gap.Fix)}
-		troubled[join(gap.Namespace, gap.Cluster, gap.Pool)] = true
+		troubled[gap.GroupKey()] = true
 		if slices.Contains(r.Result.GapsAllowed, gap.Kind) {
 			c.Skipped = message
 			suite.Skipped++
@@ -85,9 +85,9 @@ func writeJUnit(w io.Writer, r *report.Report) error {
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
-	for _, pool := range r.Pools {
-		if !troubled[poolPath(pool)] {
-			suite.Cases = append(suite.Cases, junitCase{Class: Plain(poolPath(pool)), Name: "no failing finding"})
+	for _, g := range r.Groups() {
+		if !troubled[g.Key()] {
+			suite.Cases = append(suite.Cases, junitCase{Class: Plain(groupPath(g)), Name: "no failing finding"})
 		}
 	}
 	if len(suite.Cases) == 0 {
@@ -113,9 +113,13 @@ func failingIDs(r *report.Report) map[string]bool {
 // preamble is what every format says besides its findings and gaps.
 func preamble(r *report.Report) []string {
 	lines := slices.Concat(headlines(r), []string{provenance(r)}, r.Notes)
-	for _, pool := range r.Pools {
-		if pool.Health == report.Short {
-			lines = append(lines, fmt.Sprintf("SHORT %s: %d of %d nodes usable", poolPath(pool), *pool.Usable, *pool.Desired))
+	for _, t := range r.Summary.Troubles {
+		cells := troubleCells(r, t)
+		lines = append(lines, fmt.Sprintf("%s %s (%s, %s usable): %s", troubleLabel(t), cells[0], cells[1], cells[2], t.Cause))
+	}
+	for _, g := range verifiedGroups(r) {
+		if v := g.Verification; v.Outcome != report.AsPredicted || value(v.NodesReplaced) > 0 {
+			lines = append(lines, fmt.Sprintf("Outcome in %s (%s): %s: %s", groupPath(g), g.Role, v.Outcome, v.Reason))
 		}
 	}
 	if len(r.Unchecked) > 0 {

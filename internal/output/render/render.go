@@ -42,7 +42,7 @@ type Terminal struct {
 func Write(w io.Writer, r *report.Report, format string, terminal Terminal) error {
 	switch format {
 	case Table, Wide:
-		return writeTable(w, r, format == Wide, terminal.Colour)
+		return writeTable(w, r, format == Wide, terminal)
 	case JSON, YAML:
 		return Data(w, r, format)
 	case Markdown:

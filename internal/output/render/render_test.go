@@ -76,7 +76,7 @@ func TestTablesFit100Columns(t *testing.T) {
 	for name, r := range reports {
 		for line := range strings.Lines(rendered(t, r, Table)) {
 			// A command, a path or an ID is never broken, so that it can be copied.
-			if width := utf8.RuneCountInString(line) - 1; width > columns && !commandLine.MatchString(line) && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
+			if width := utf8.RuneCountInString(line) - 1; width > defaultColumns && !commandLine.MatchString(line) && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
 				t.Errorf("%s: %d columns: %s", name, width, line)
 			}
 		}
@@ -133,7 +133,7 @@ func TestRunbookHasEachCommandOnceAndInOrder(t *testing.T) {
 	r := sample(t)
 	text := rendered(t, r, Markdown)
 	var want []string
-	for _, pool := range plannedPools(r) {
+	for _, pool := range plannedGroups(r) {
 		if pool.Plan.PinCommand != "" {
 			want = append(want, pool.Plan.PinCommand)
 		}

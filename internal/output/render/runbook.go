@@ -1,7 +1,7 @@
 package render
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -51,32 +51,19 @@ func (p *page) stage(stage report.Stage) {
 func (p *page) expectations() {
 	var rows [][]string
 	var unchanged []string
-	for _, pool := range plannedPools(p.report) {
-		if pool.Plan.Verdict == report.Unchanged {
-			unchanged = append(unchanged, poolPath(pool))
-			continue
+	for _, g := range plannedGroups(p.report) {
+		if untouched(g) {
+			unchanged = append(unchanged, groupPath(g))
+		} else {
+			rows = append(rows, slices.Concat([]string{groupPath(g)}, planCells(g), modelCells(g), []string{planReason(g.Plan)}))
 		}
-		row := planCells(pool)
-		why := pool.Plan.Reason
-		if len(pool.Plan.HeldBy) > 0 {
-			why += "; held by " + strings.Join(pool.Plan.HeldBy, " and ")
-		}
-		row[0] = poolPath(pool)
-		rows = append(rows, append(row, why))
 	}
-	p.table([]string{"Pool", "Verdict", "Nodes", "Waves", "Today", "After", "Why"}, rows)
+	p.table([]string{"Group", "Kind", "Verdict", "Nodes", "Waves", "Today", "After", "Why"}, rows, unlimited)
 	if len(rows) > 0 {
 		p.paragraph("This is without pins. The pools start together, and waves are estimates.")
 	}
 	if len(unchanged) > 0 {
-		p.labelled("Unchanged:", text.List(unchanged, manyPools))
+		p.labelled("Unchanged:", text.List(unchanged, mostOnPage))
 	}
-	rows = nil
-	for _, group := range p.report.MachineGroups {
-		if group.CurrentLabel != group.TargetLabel {
-			rows = append(rows, groupCells(group))
-		}
-	}
-	p.table([]string{"Machine group", "Next machine today", "After"}, rows)
-	p.list(planNotes(p.report))
+	p.list(planNotes(p.report), unlimited)
 }

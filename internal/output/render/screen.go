@@ -11,7 +11,8 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-const columns = 100
+// The tables fill defaultColumns where the width is not known, and never fewer than leastColumns.
+const defaultColumns, leastColumns = 100, 80
 
 // The colours, as SGR parameters.
 const (
@@ -26,7 +27,8 @@ const (
 // screen writes text for a terminal. Everything goes through Plain, and only then gets its colour.
 type screen struct {
 	bytes.Buffer
-	colour bool
+	colour  bool
+	columns int
 }
 
 func (s *screen) paint(colour, text string) string {
@@ -36,8 +38,8 @@ func (s *screen) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-// gap ends a paragraph.
-func (s *screen) gap() {
+// blank ends a paragraph.
+func (s *screen) blank() {
 	if s.Len() > 0 && !bytes.HasSuffix(s.Bytes(), []byte("\n\n")) {
 		s.WriteByte('\n')
 	}
@@ -47,13 +49,18 @@ func (s *screen) gap() {
 func (s *screen) say(colour, label, text string) {
 	label = Plain(label)
 	hang := min(len(label), len(label)-len(strings.TrimLeft(label, " "))+7)
-	for i, line := range wrap(strings.Fields(Plain(text)), columns-len(label), columns-hang) {
+	for i, line := range wrap(strings.Fields(Plain(text)), s.columns-len(label), s.columns-hang) {
 		if i > 0 {
 			s.WriteString(strings.Repeat(" ", hang) + line + "\n")
 		} else {
 			s.WriteString(s.paint(colour, label) + line + "\n")
 		}
 	}
+}
+
+// headline writes bold text.
+func (s *screen) headline(text string) {
+	s.WriteString(s.paint(bold, strings.Join(wrap(strings.Fields(Plain(text)), s.columns, s.columns), "\n")) + "\n")
 }
 
 // command writes a command on one line, however long, so that it can be copied.
@@ -79,31 +86,27 @@ func wrap(fields []string, first, rest int) []string {
 
 // Wrap fills lines of the tables' width, for other commands' prose.
 func Wrap(text, indent string) string {
-	width := columns - len(indent)
+	width := defaultColumns - len(indent)
 	return indent + strings.Join(wrap(strings.Fields(Plain(text)), width, width), "\n"+indent)
 }
 
 // table writes aligned rows. Where they are too wide, the cells from column
 // spill on go on a line of their own under their row.
-func (s *screen) table(indent int, rows [][]string, spill int) {
-	margin := strings.Repeat(" ", indent)
-	lines := Align(rows)
-	if slices.ContainsFunc(lines, func(line string) bool { return indent+utf8.RuneCountInString(line) > columns }) && spill < len(rows[0]) {
-		kept := make([][]string, len(rows))
-		for i, row := range rows {
-			kept[i] = row[:spill]
-		}
-		for i, line := range Align(kept) {
-			s.WriteString(margin + line + "\n")
-			if rest := strings.Join(rows[i][spill:], " -> "); i > 0 && rest != "" {
-				s.say(uncoloured, margin+"    ", rest)
-			}
-		}
+func (s *screen) table(rows [][]string, spill int) {
+	if lines := Align(rows); s.fit(0, lines) {
+		s.WriteString(strings.Join(lines, "\n") + "\n")
 		return
 	}
-	for _, line := range lines {
-		s.WriteString(margin + line + "\n")
+	for i, line := range Align(mapped(rows, func(row []string) []string { return row[:spill] })) {
+		s.WriteString(line + "\n")
+		if rest := strings.Join(rows[i][spill:], " -> "); i > 0 && strings.Trim(rest, " ->") != "" {
+			s.say(uncoloured, "    ", rest)
+		}
 	}
+}
+
+func (s *screen) fit(margin int, lines []string) bool {
+	return !slices.ContainsFunc(lines, func(line string) bool { return margin+utf8.RuneCountInString(line) > s.columns })
 }
 
 // Align returns one line for each row, with the columns lined up.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -20,10 +21,10 @@ type tableView struct {
 	wide   bool
 }
 
-func writeTable(w io.Writer, r *report.Report, wide, colour bool) error {
-	v := &tableView{screen: screen{colour: colour}, report: r, wide: wide}
+func writeTable(w io.Writer, r *report.Report, wide bool, terminal Terminal) error {
+	v := &tableView{screen: screen{colour: terminal.Colour, columns: max(cmp.Or(terminal.Width, defaultColumns), leastColumns)}, report: r, wide: wide}
 	for _, headline := range headlines(r) {
-		v.WriteString(v.paint(bold, Wrap(headline, "")) + "\n")
+		v.headline(headline)
 	}
 	v.say(uncoloured, "", provenance(r))
 	for _, note := range r.Notes {
@@ -41,7 +42,7 @@ func writeTable(w io.Writer, r *report.Report, wide, colour bool) error {
 	v.fleetWide(shown(r, wide, report.AnalysisWaivers))
 	v.gaps()
 	if isGate(r) {
-		v.gap()
+		v.blank()
 		colour := red
 		if r.Result.ExitCode == 0 {
 			colour = green
@@ -52,25 +53,23 @@ func writeTable(w io.Writer, r *report.Report, wide, colour bool) error {
 	return err
 }
 
+// inFull reports whether every instance, command and piece of evidence is shown.
+func (v *tableView) inFull() bool { return v.wide || v.report.Focus != "" }
+
 func (v *tableView) limit(n int) int {
-	if v.wide || v.report.Focus != "" {
+	if v.inFull() {
 		return n
 	}
 	return min(n, few)
 }
 
-// badge writes a line that starts with the worst severity of some findings.
-func (v *tableView) badge(findings []report.Finding, text string) {
-	switch worst(findings) {
-	case report.Error:
-		v.say(red, "ERROR  ", text)
-	case report.Warning:
-		v.say(yellow, "WARN   ", text)
-	case report.Info:
-		v.say(cyan, "INFO   ", text)
-	default:
-		v.say(cyan, "WAIVED ", text)
-	}
+// badge writes a line that starts with a label, such as ERROR.
+func (v *tableView) badge(label, text string) { v.say(colourOf(label), badgeOf(label), text) }
+
+func badgeOf(label string) string { return fmt.Sprintf("%-7s", label) }
+
+func colourOf(label string) string {
+	return cmp.Or(map[string]string{"ERROR": red, "INFO": cyan, "WAIVED": cyan, "OK": green}[label], yellow)
 }
 
 // advice writes what Azure said, what happens next and what to do.
@@ -91,7 +90,7 @@ func (v *tableView) advice(e entry) {
 	for _, line := range errorLines[:v.limit(len(errorLines))] {
 		v.say(bold, "  Azure: ", line)
 	}
-	if v.wide || v.report.Focus != "" {
+	if v.inFull() {
 		for _, f := range e.all() {
 			for _, evidence := range f.Evidence {
 				v.say(uncoloured, "  Saw: ", evidenceLine(evidence))
@@ -101,7 +100,7 @@ func (v *tableView) advice(e entry) {
 	if lead.Next != "" {
 		v.say(bold, "  Next: ", nextOf(lead))
 	}
-	if worst(e.all()).Rank() > report.Info.Rank() || v.wide || v.report.Focus != "" {
+	if worst(e.all()).Rank() > report.Info.Rank() || v.inFull() {
 		v.remedy(e.steps())
 	}
 }
@@ -125,16 +124,11 @@ func (v *tableView) more(margin string, n int) {
 
 // fleetWide writes findings by code, with a line for the subjects that share each summary.
 func (v *tableView) fleetWide(findings []report.Finding) {
-	byCode := func(f report.Finding) likeness {
-		key := alike(f)
-		key.summary = ""
-		return key
-	}
 	for _, e := range entriesOf(findings, byCode) {
-		v.gap()
-		v.badge(e.all(), e.lead().Code)
+		v.blank()
+		v.badge(labelOf(worst(e.all())), e.lead().Code)
 		groups := groupBy(e.findings, func(f report.Finding) string { return f.Summary + f.Detail })
-		if e.lead().Pool != "" && len(groups) > 2*few && !v.wide {
+		if e.findings[0].GroupKey() != "" && len(groups) > 2*few && !v.wide {
 			groups = groups[:2*few]
 		}
 		listed := 0
@@ -159,7 +153,7 @@ func (v *tableView) fleetWide(findings []report.Finding) {
 }
 
 func (v *tableView) gaps() {
-	v.gap()
+	v.blank()
 	for _, group := range alikeGaps(v.report) {
 		v.say(yellow, "GAP    ", gapLine(group, v.limit(len(group))))
 		if group[0].Fix != "" {

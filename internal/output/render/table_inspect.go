@@ -3,141 +3,121 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// manyPools is how many healthy pools get a line each before they are only counted.
-const manyPools = 30
-
 // follower labels a finding that follows from the one above it.
 const follower = "    so "
 
-// section is a pool, or the rest of a cluster, or the management cluster, with its findings.
-type section struct {
-	title     string
-	pool      *report.Pool
-	instances []report.Instance
-	findings  []report.Finding
-}
-
-// sectionsOf returns the management cluster first, since it can be the cause of the rest, and then the worst first.
-func sectionsOf(r *report.Report, wide bool) []*section {
-	sections := []*section{{title: "management cluster"}}
-	byPath := map[string]*section{"": sections[0]}
-	at := func(path string) *section {
-		if byPath[path] == nil {
-			byPath[path] = &section{title: path}
-			sections = append(sections, byPath[path])
-		}
-		return byPath[path]
-	}
-	for i, pool := range r.Pools {
-		s := at(poolPath(pool))
-		s.pool, s.instances = &r.Pools[i], pool.Instances
-	}
-	for _, machine := range r.Machines {
-		s := at(join(machine.Namespace, machine.Cluster))
-		s.instances = append(s.instances, machine.Instance)
-	}
-	for _, f := range shown(r, wide, report.AnalysisInspect) {
-		s := sections[0]
-		if f.Cluster != "" || f.Pool != "" || f.Instance != "" {
-			s = at(join(f.Namespace, f.Cluster, f.Pool))
-		}
-		s.findings = append(s.findings, f)
-	}
-	rank := func(s *section) int { return worst(s.findings).Rank()*2 + min(len(s.findings), 1) }
-	slices.SortStableFunc(sections[1:], func(a, b *section) int { return rank(b) - rank(a) })
-	if len(sections[0].findings) == 0 {
-		return sections[1:]
-	}
-	return sections
-}
-
-func (s *section) heading() string {
-	switch pool := s.pool; {
-	case pool == nil && len(s.instances) > 0:
-		return s.title + ": " + text.Count(len(s.instances), "AzureMachine")
-	case pool == nil || pool.Usable == nil || pool.Desired == nil:
-		return s.title
-	case pool.Ready && *pool.Usable < *pool.Desired && worst(s.findings) == report.Error:
-		return fmt.Sprintf("%s: %d of %d nodes usable, although the AzureMachinePool says ready", s.title, *pool.Usable, *pool.Desired)
-	default:
-		return fmt.Sprintf("%s: %d of %s usable", s.title, *pool.Usable, text.Count(*pool.Desired, "node"))
-	}
-}
-
-func (s *section) health() report.Health {
-	if s.pool == nil {
-		return report.Healthy
-	}
-	return s.pool.Health
-}
-
 func (v *tableView) inspection() {
-	everyInstance := v.wide || v.report.Focus != ""
+	v.troubles()
 	causes := map[string]string{}
 	for _, f := range v.report.Findings {
 		causes[f.ID] = f.Code
 	}
-	v.gap()
-	quiet := 0
-	for _, s := range sectionsOf(v.report, v.wide) {
-		switch {
-		case len(s.findings) > 0:
-			v.gap()
-			v.badge(s.findings, s.heading())
-		case s.health() == report.Short:
-			v.say(yellow, "SHORT  ", s.heading()+", with no fault found")
-		case quiet >= manyPools && !everyInstance:
-			quiet++
-			continue
-		case s.health() == report.Unsure:
-			quiet++
-			v.say(yellow, "UNSURE ", s.heading()+", but not all was read")
-		default:
-			quiet++
-			v.say(green, "OK     ", s.heading())
-		}
-		if everyInstance {
+	for _, s := range sectionsOf(v.report, v.inFull(), v.wide) {
+		v.blank()
+		v.sectionHeading(s)
+		if s.sharers != nil {
+			v.say(uncoloured, "  In: ", s.sharersLine())
+		} else if v.inFull() {
 			v.everyInstance(s)
 		}
-		for n, e := range entriesOf(s.findings, alike) {
+		for n, e := range s.entries() {
 			if n > 0 {
-				v.gap()
+				v.blank()
 			}
-			v.entry(s, e, causes[e.lead().CausedBy], !everyInstance)
+			v.entry(s, e, causes[e.lead().CausedBy])
 		}
-		if len(s.findings) > 0 || everyInstance {
-			v.gap()
-		}
-	}
-	if quiet > manyPools && !everyInstance {
-		v.say(uncoloured, "       ", fmt.Sprintf("... and %d more with no finding (-o wide shows all)", quiet-manyPools))
 	}
 }
 
-func (v *tableView) entry(s *section, e entry, cause string, withRows bool) {
-	v.headEntry("  ", e.findings, cause)
-	for _, group := range groupBy(e.followers, alike) {
-		// Where rows follow, they carry each instance's own summary.
-		if group[0].Instance == "" || !withRows {
-			v.headEntry(follower, group, "")
+// troubles writes the first screen: one line for each trouble, and a count of the rest.
+func (v *tableView) troubles() {
+	v.blank()
+	if troubles := v.report.Summary.Troubles; len(troubles) > 0 {
+		rows := [][]string{{"GROUP", "KIND", "USABLE", "FOR", "CAUSE"}}
+		for _, t := range troubles {
+			rows = append(rows, troubleCells(v.report, t))
+		}
+		lines := v.clipped(rows, len(badgeOf("")))
+		v.WriteString(badgeOf("") + lines[0] + "\n")
+		for i, t := range troubles {
+			v.WriteString(v.paint(colourOf(troubleLabel(t)), badgeOf(troubleLabel(t))) + lines[i+1] + "\n")
 		}
 	}
-	if withRows {
-		for _, group := range groupBy(e.followers, func(f report.Finding) string { return f.Code + f.WaiverReason }) {
-			if f := group[0]; f.Instance != "" {
-				line := f.Code + ": " + text.Count(len(group), "instance")
-				if f.Waived {
-					line += " (waived: " + f.WaiverReason + ")"
-				}
-				line += ownNext(group, e.lead())
-				v.say(uncoloured, follower, line)
-			}
+	if rest := restOfFleet(v.report); rest != "" && !v.inFull() {
+		v.say(uncoloured, "", rest+" (-o wide lists all).")
+	}
+}
+
+// clipped aligns the troubles' rows, and keeps each to one line. The cause matters more than the kind and the age, so those go first.
+func (v *tableView) clipped(rows [][]string, margin int) []string {
+	const kindColumn, ageColumn, leastCause, leastName = 1, 2, 36, 24
+	without := func(column int) {
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, column, column+1)
 		}
+	}
+	room := func() int { return v.columns - margin - utf8.RuneCountInString(Align(rows)[0]) + len("CAUSE") }
+	longest := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(row[len(row)-1]) }))
+	for _, column := range []int{kindColumn, ageColumn} {
+		if room() < min(longest, leastCause) {
+			without(column)
+		}
+	}
+	if lacking := leastName - room(); lacking > 0 {
+		width := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(Plain(row[0])) }))
+		for _, row := range rows {
+			row[0] = text.Clip(Plain(row[0]), max(width-lacking, leastName))
+		}
+	}
+	limit := max(room(), leastName)
+	for _, row := range rows {
+		row[len(row)-1] = text.Clip(Plain(row[len(row)-1]), limit)
+	}
+	return Align(rows)
+}
+
+func (v *tableView) sectionHeading(s *section) {
+	switch {
+	case len(s.findings) > 0:
+		v.badge(labelOf(worst(s.findings)), s.heading())
+	case s.group != nil && s.group.Health == report.Short:
+		v.badge("SHORT", s.heading()+", with no fault found")
+	case s.group != nil && s.group.Health == report.Unsure:
+		v.badge("UNSURE", s.heading()+", but not all was read")
+	default:
+		v.badge("OK", s.heading())
+	}
+}
+
+func (v *tableView) entry(s *section, e entry, cause string) {
+	withRows := !v.inFull() && s.sharers == nil
+	v.headEntry("  ", e.findings, cause)
+	for _, group := range groupBy(e.followers, func(f report.Finding) likeness {
+		if s.sharers != nil || withRows && f.Instance != "" {
+			return likeness{code: f.Code, waiver: f.WaiverReason}
+		}
+		return alike(f)
+	}) {
+		f := group[0]
+		if f.Instance == "" || !withRows {
+			v.headEntry(follower, group, "")
+			continue
+		}
+		// The rows carry each instance's own summary.
+		line := f.Code + ": " + text.Count(len(group), "instance")
+		if f.Waived {
+			line += " (waived: " + f.WaiverReason + ")"
+		}
+		v.say(uncoloured, follower, line+ownNext(group, e.lead()))
+	}
+	if withRows {
 		v.troubledRows(s, e)
 	}
 	v.advice(e)
@@ -155,20 +135,11 @@ func ownNext(followers []report.Finding, cause report.Finding) string {
 
 func (v *tableView) headEntry(label string, findings []report.Finding, cause string) {
 	f := findings[0]
-	line, noun := "", "instance"
-	if f.Pool == "" {
-		noun = "machine"
+	parts := []string{about(findings), f.Summary}
+	if slices.ContainsFunc(findings, func(other report.Finding) bool { return other.Summary != f.Summary }) {
+		parts[1] = "in " + subject(f) + ", " + f.Summary
 	}
-	ids := instanceIDs(findings)
-	switch {
-	case len(ids) == 1:
-		line += noun + " " + ids[0] + ": "
-	case len(ids) > 1:
-		line += fmt.Sprintf("%s (%s): ", text.Count(len(ids), noun), text.List(ids, few))
-	case f.Pool == "" && f.Object.Name != "":
-		line += join(f.Object.Kind, f.Object.Name) + ": "
-	}
-	line += f.Summary
+	line := strings.TrimPrefix(strings.Join(parts, ": "), ": ")
 	if f.Detail != "" && len(findings) == 1 {
 		line += "; " + f.Detail
 	}
@@ -179,4 +150,25 @@ func (v *tableView) headEntry(label string, findings []report.Finding, cause str
 		line += " (waived: " + f.WaiverReason + ")"
 	}
 	v.say(uncoloured, label+Plain(f.Code)+": ", line)
+}
+
+// about says what alike findings are about, where their section's heading does not.
+func about(findings []report.Finding) string {
+	f, noun := findings[0], "instance"
+	if f.Pool == "" {
+		noun = "machine"
+	}
+	switch ids, places := instanceIDs(findings), len(groupBy(findings, subject)); {
+	case places > 1 && len(ids) > 0:
+		return fmt.Sprintf("%s in %d places", text.Count(len(ids), noun), places)
+	case places > 1:
+		return fmt.Sprintf("%d times", len(findings))
+	case len(ids) == 1:
+		return noun + " " + ids[0]
+	case len(ids) > 1:
+		return fmt.Sprintf("%s (%s)", text.Count(len(ids), noun), text.List(ids, few))
+	case f.GroupKey() == "":
+		return join(f.Object.Kind, f.Object.Name)
+	}
+	return ""
 }

@@ -9,51 +9,19 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-func plannedPools(r *report.Report) []report.Pool {
-	pools := slices.DeleteFunc(slices.Clone(r.Pools), func(p report.Pool) bool { return p.Plan == nil })
-	order := []report.Verdict{report.Blocked, report.EndlessRoll, report.Roll, report.Unknown, report.ModelOnly, report.Unchanged}
-	slices.SortStableFunc(pools, func(a, b report.Pool) int {
-		return slices.Index(order, a.Plan.Verdict) - slices.Index(order, b.Plan.Verdict)
-	})
-	return pools
-}
+// manyClusters is how many untouched clusters get a line each before they are only counted.
+const manyClusters = 10
 
 func (v *tableView) plan() {
 	r := v.report
-	quietClusters := 0
-	for _, pools := range groupBy(plannedPools(r), func(p report.Pool) string { return join(p.Namespace, p.Cluster) }) {
-		cluster := join(pools[0].Namespace, pools[0].Cluster)
-		rows := [][]string{{cluster, "VERDICT", "NODES", "WAVES", "TODAY", "AFTER"}}
-		var unchanged []string
-		for _, pool := range pools {
-			if pool.Plan.Verdict == report.Unchanged && !v.wide {
-				unchanged = append(unchanged, pool.Name)
-			} else {
-				rows = append(rows, planCells(pool))
-			}
-		}
-		label := "unchanged: "
-		if len(rows) > 1 || quietClusters == 0 {
-			v.gap()
-		}
-		if len(rows) > 1 {
-			v.table(0, rows, 4)
-		} else if quietClusters++; quietClusters > manyPools {
-			continue
-		} else {
-			label = "unchanged in " + Plain(cluster) + ": "
-		}
-		if len(unchanged) > 0 {
-			v.say(green, label, text.List(unchanged, 12))
-		}
-	}
-	if quietClusters > manyPools {
-		v.say(uncoloured, "", fmt.Sprintf("... and in %d more clusters (-o wide shows all)", quietClusters-manyPools))
-	}
+	v.planTables()
 	if v.wide {
 		v.planDetails()
 	}
-	v.gap()
+	v.blank()
+	if len(r.Changes) > 0 {
+		v.say(bold, "Proposed objects: ", changesLine(r)+".")
+	}
 	for _, note := range planNotes(r) {
 		v.say(bold, "Note: ", note)
 	}
@@ -66,66 +34,92 @@ func (v *tableView) plan() {
 	}
 	v.fleetWide(findings)
 	v.path()
-	if pins := len(slices.DeleteFunc(plannedPools(r), func(p report.Pool) bool { return p.Plan.Pin == nil })); pins > 0 {
-		v.gap()
-		v.say(bold, "Pins: ", fmt.Sprintf("%d offered, each planned again as unchanged. --write-pins DIR saves them as patches. "+pinWarning, pins))
+	if pins := len(slices.DeleteFunc(plannedGroups(r), func(g report.Group) bool { return g.Plan.Pin == nil })); pins > 0 {
+		v.blank()
+		v.say(bold, "Pins: ", fmt.Sprintf("%d offered, each planned again as unchanged. --write-pins DIR saves them as patches. %s", pins, report.PinWarning))
 	}
 }
 
-const pinWarning = report.PinWarning
+func (v *tableView) planTables() {
+	quietClusters := 0
+	for _, groups := range groupBy(plannedGroups(v.report), func(g report.Group) string { return join(g.Namespace, g.Cluster) }) {
+		cluster := join(groups[0].Namespace, groups[0].Cluster)
+		rows := [][]string{{cluster, "KIND", "VERDICT", "NODES", "WAVES", "TODAY", "AFTER"}}
+		var unchanged []string
+		for _, g := range groups {
+			if untouched(g) && !v.wide {
+				unchanged = append(unchanged, g.Name)
+			} else {
+				rows = append(rows, slices.Concat([]string{g.Name}, planCells(g), modelCells(g)))
+			}
+		}
+		label := "unchanged: "
+		if len(rows) > 1 || quietClusters == 0 {
+			v.blank()
+		}
+		if len(rows) > 1 {
+			v.table(rows, 5)
+		} else if quietClusters++; quietClusters > manyClusters {
+			continue
+		} else {
+			label = "unchanged in " + Plain(cluster) + ": "
+		}
+		if len(unchanged) > 0 {
+			v.say(green, label, text.List(unchanged, 12))
+		}
+	}
+	if quietClusters > manyClusters {
+		v.say(uncoloured, "", fmt.Sprintf("... and in %s more (-o wide shows all)", text.Count(quietClusters-manyClusters, "cluster")))
+	}
+}
 
 func (v *tableView) planDetails() {
-	v.gap()
-	for _, pool := range plannedPools(v.report) {
-		v.say(uncoloured, "", fmt.Sprintf("%s (by %s): %s.", poolPath(pool), pool.Plan.Basis, pool.Plan.Reason))
+	v.blank()
+	for _, g := range plannedGroups(v.report) {
+		v.say(uncoloured, "", fmt.Sprintf("%s (by %s): %s.", groupPath(g), g.Plan.Basis, planReason(g.Plan)))
 	}
-	if len(v.report.MachineGroups) == 0 {
+	if len(v.report.Changes) == 0 {
 		return
 	}
-	v.gap()
-	rows := [][]string{{"MACHINE GROUP", "NEXT MACHINE TODAY", "AFTER"}}
-	for _, g := range v.report.MachineGroups {
-		rows = append(rows, groupCells(g))
+	v.blank()
+	rows := [][]string{{"PROPOSED OBJECT", "OUTCOME", ""}}
+	for _, c := range v.report.Changes {
+		rows = append(rows, []string{c.Kind + " " + join(c.Namespace, c.Name), string(c.Outcome), cmp.Or(c.Reason, placeOf(c.Source))})
 	}
-	v.table(0, rows, len(rows[0]))
-}
-
-func groupCells(g report.MachineGroup) []string {
-	return []string{join(g.Namespace, g.Cluster) + " " + join(g.Kind, g.Name), cmp.Or(g.CurrentLabel, "unknown"), cmp.Or(g.TargetLabel, "unknown")}
+	v.table(rows, 2)
 }
 
 func (v *tableView) path() {
 	if len(v.report.Path) < 2 && !v.wide {
 		return
 	}
-	v.gap()
+	v.blank()
 	for i, hop := range v.report.Path {
 		core := ""
 		if hop.MinCore != "" {
 			core = " (needs core " + hop.MinCore + " or later)"
 		}
-		v.say(bold, fmt.Sprintf("Hop %d: ", i+1), hop.Version+core+": "+hopEffect(hop)+".")
+		v.say(bold, fmt.Sprintf("Hop %d: ", i+1), hop.Version+core+": "+hop.Effect()+".")
 		v.command(2, hop.Command)
 	}
 }
 
 func (v *tableView) verification() {
-	v.gap()
-	rows := [][]string{{"POOL", "OUTCOME", "PREDICTED", "REPLACED", ""}}
+	v.blank()
+	rows := [][]string{{"GROUP", "KIND", "OUTCOME", "PREDICTED", "REPLACED", ""}}
 	var quiet []string
-	for _, pool := range v.report.Pools {
-		remark := verificationRemark(pool.Verification)
-		if pool.Verification.Outcome == report.AsPredicted && value(pool.Verification.NodesReplaced) == 0 && remark == "" && !v.wide {
-			quiet = append(quiet, pool.Name)
+	for _, g := range verifiedGroups(v.report) {
+		if result := g.Verification; result.Outcome == report.AsPredicted && value(result.NodesReplaced) == 0 && verificationRemark(result) == "" && !v.wide {
+			quiet = append(quiet, g.Name)
 		} else {
-			rows = append(rows, append(verificationCells(pool), remark))
+			rows = append(rows, verificationCells(g))
 		}
 	}
 	if len(rows) > 1 {
-		v.table(0, rows, 4)
+		v.table(rows, 5)
 	}
 	if len(quiet) > 0 {
-		v.say(green, "none replaced, as predicted: ", text.List(quiet, 12))
+		v.say(green, "none replaced, none predicted: ", text.List(quiet, 12))
 	}
 	v.fleetWide(shown(v.report, v.wide, report.AnalysisVerify))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -13,6 +12,7 @@ import (
 // The columns that every table of instances starts with.
 const (
 	machineColumn = 2
+	nodeColumn    = 3
 	commonColumns = 4
 )
 
@@ -45,12 +45,12 @@ func (v *tableView) troubledRows(s *section, e entry) {
 		}
 	}
 	lines := Align(rows)
-	notesFit := fit(lines)
+	notesFit := v.fit(len(rowMargin), lines)
 	if !notesFit {
 		for n := range rows {
 			rows[n] = rows[n][:commonColumns]
 		}
-		lines = narrowed(rows, listed)
+		lines = v.narrowed(rows, listed)
 	}
 	v.writeRows(lines[:1])
 	lines = lines[1:]
@@ -94,7 +94,7 @@ func (v *tableView) everyInstance(s *section) {
 	if v.wide {
 		v.writeRows(Align(rows))
 	} else {
-		v.writeRows(narrowed(rows, s.instances))
+		v.writeRows(v.narrowed(rows, s.instances))
 	}
 	if first := s.instances[0]; v.wide && !mixed && first.Size+first.ImageLabel != "" {
 		v.say(uncoloured, "  Size and image: ", model(first))
@@ -102,23 +102,26 @@ func (v *tableView) everyInstance(s *section) {
 }
 
 // narrowed aligns a heading and a row for each instance. Where that is too wide it
-// leaves out the Machines' names, which the remedies and -o wide still give.
-func narrowed(rows [][]string, instances []report.Instance) []string {
-	if lines := Align(rows); fit(lines) {
+// leaves out the Machines' names and then the Nodes', which the remedies and -o wide still give.
+func (v *tableView) narrowed(rows [][]string, instances []report.Instance) []string {
+	if lines := Align(rows); v.fit(len(rowMargin), lines) {
 		return lines
 	}
 	for n, i := range instances {
 		i.Machine = ""
 		rows[n+1][machineColumn] = instanceCells(i)[machineColumn]
 	}
+	if lines := Align(rows); v.fit(len(rowMargin), lines) {
+		return lines
+	}
+	for n, i := range instances {
+		i.Node = ""
+		rows[n+1][nodeColumn] = instanceCells(i)[nodeColumn]
+	}
 	return Align(rows)
 }
 
 const rowMargin = "  "
-
-func fit(lines []string) bool {
-	return !slices.ContainsFunc(lines, func(line string) bool { return len(rowMargin)+utf8.RuneCountInString(line) > columns })
-}
 
 func (v *tableView) writeRows(lines []string) {
 	for _, line := range lines {

@@ -1,0 +1,98 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+func needsAction(f *report.Finding) bool {
+	return f.Analysis == report.AnalysisInspect && f.Severity != report.Info && !f.Waived
+}
+
+func setHealth(r *report.Report) {
+	faulty, unread := map[string]bool{}, map[[3]string]bool{}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; needsAction(f) {
+			faulty[f.GroupKey()] = true
+		}
+	}
+	for _, gap := range r.Gaps {
+		if gap.Kind == report.GapRead {
+			unread[[3]string{gap.Namespace, gap.Cluster, gap.GroupKey()}] = true
+		}
+	}
+	for _, g := range r.Groups() {
+		// A gap bears on all that is beneath its place.
+		places := [][3]string{{}, {g.Namespace}, {g.Namespace, g.Cluster}, {g.Namespace, g.Cluster, g.Key()}}
+		health := report.Healthy
+		switch {
+		case faulty[g.Key()]:
+			health = report.Faulty
+		case unseen(g) || slices.ContainsFunc(places, func(place [3]string) bool { return unread[place] }):
+			health = report.Unsure
+		case g.Usable != nil && *g.Usable < value(g.Desired):
+			health = report.Short
+		}
+		if g.Pool != nil {
+			g.Pool.Health = health
+		} else {
+			g.MachineGroup.Health = health
+		}
+	}
+}
+
+// unseen reports whether a group should have nodes and nothing says whether they run, as with a manifest.
+func unseen(g report.Group) bool {
+	return g.Usable == nil && value(g.Desired) > 0 && (g.Pool == nil || len(g.Pool.Instances) == 0)
+}
+
+// observed leaves out the groups that only a proposed change has.
+func observed(r *report.Report) []report.Group {
+	return slices.DeleteFunc(r.Groups(), func(g report.Group) bool { return g.Plan != nil && g.Plan.Verdict == report.New })
+}
+
+func inspectHeadline(r *report.Report) report.Headline {
+	groups, counts := observed(r), &r.Summary.Counts
+	listed, clusters, troubled := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, g := range groups {
+		listed[g.Key()], clusters[g.Namespace+"/"+g.Cluster] = true, true
+		if g.Health == report.Faulty {
+			counts.NeedAction++
+			troubled[g.Namespace+"/"+g.Cluster] = true
+		}
+	}
+	elsewhere := 0
+	for i := range r.Findings {
+		if f := &r.Findings[i]; needsAction(f) && !listed[f.GroupKey()] {
+			elsewhere++
+		}
+	}
+	counts.Clusters = len(clusters)
+	word, total, outside := report.WordAction, countAll(groups), text.Count(elsewhere, "finding")+" outside the groups"
+	var line string
+	switch {
+	case counts.NeedAction > 0:
+		line = fmt.Sprintf("%d of %s %s action", counts.NeedAction, total, text.ByNumber(counts.NeedAction, "needs", "need"))
+		if len(clusters) > 1 {
+			line += fmt.Sprintf(", in %d of %d clusters", len(troubled), len(clusters))
+		}
+		if elsewhere > 0 {
+			line += ", and " + outside
+		}
+	case elsewhere > 0:
+		line = outside + text.ByNumber(elsewhere, " needs", " need") + " action"
+	case len(r.Gaps) > 0 && (hasReadGap(r) || !r.Plans()):
+		return headline(report.WordIncomplete, "INCOMPLETE: no fault in what was read of "+total+", but see the gaps.")
+	case slices.ContainsFunc(groups, unseen):
+		return headline(report.WordUnknown, "No fault in what was read of "+total+", but the input does not show whether all run.")
+	default:
+		word, line = report.WordNoAction, "No action needed in "+total
+		if !slices.Contains(r.Input.Read, "Azure") {
+			line += ", by Kubernetes alone"
+		}
+	}
+	return headline(word, line+gapSuffix(r))
+}
