@@ -113,10 +113,11 @@ func TestManyInstancesWithOneFaultAreOneEntry(t *testing.T) {
 		})
 	}
 	r.Pools = []report.Pool{pool}
-	for format, most := range map[string]int{Table: 30, Markdown: 75, GitHub: 5} {
+	for format, most := range map[string]int{Table: 35, Markdown: 80, GitHub: 6} {
 		text := rendered(t, gated(r), format)
 		for _, once := range []string{"Failed and stopped", "OSProvisioningTimedOut", "Delete it."} {
-			if n := strings.Count(text, once); n != 1 {
+			// The first screen names the cause too.
+			if n := strings.Count(text, once); n != 1 && (n != 2 || once != "Failed and stopped") {
 				t.Errorf("%s says %q %d times", format, once, n)
 			}
 		}
