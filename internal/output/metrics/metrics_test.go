@@ -3,6 +3,8 @@ package metrics
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -74,4 +76,16 @@ func TestExporterServesOnlyTheLastRead(t *testing.T) {
 	exporter.Set(Fleet{Findings: []report.Finding{{Code: "group-short"}}, Gaps: 2})
 	exporter.Set(Fleet{LastSuccess: time.Unix(7, 0)})
 	expect("capz_doctor_gaps 0", "capz_doctor_last_success_timestamp_seconds 7")
+}
+
+func TestAlertRulesNameOnlyGaugesThatExist(t *testing.T) {
+	rules, err := os.ReadFile("../../../deploy/alerts.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := strings.Join(written(t, &report.Report{Findings: []report.Finding{{}}}), "\n")
+	names := regexp.MustCompile(`capz_doctor_\w+`).FindAllString(string(rules), -1)
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !regexp.MustCompile(name + "[ {]").MatchString(served) }) {
+		t.Errorf("the rules name %q, and the gauges are\n%s", names, served)
+	}
 }

@@ -1,4 +1,4 @@
-// Package fleetgen makes a healthy fleet of Uniform scale sets, of any size, for tests and benchmarks.
+// Package fleetgen makes a healthy fleet of any size for tests and benchmarks.
 package fleetgen
 
 import (
@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -29,6 +30,9 @@ type Fleet struct {
 	Pools int
 	// Instances is the size of each pool.
 	Instances int
+	// Deployments, if set, gives each pool a cluster of its own, with a control plane and this
+	// many MachineDeployments of Workers machines each. Only v1beta2 has them.
+	Deployments, Workers int
 	// V1Beta1 gives Cluster API v1beta1 objects under CAPZ v1.17.2, with
 	// Marketplace images. Otherwise they are v1beta2 under v1.26.0, with gallery images.
 	V1Beta1 bool
@@ -52,26 +56,32 @@ func (p Pool) ScaleSetID() string {
 func (f Fleet) AllPools() []Pool {
 	pools := make([]Pool, f.Pools)
 	for i := range pools {
-		pools[i] = Pool{f, fmt.Sprintf("pool-%04d", i), fmt.Sprintf("cluster-%03d", i/PoolsPerCluster)}
+		pools[i] = Pool{f, fmt.Sprintf("pool-%04d", i), fmt.Sprintf("cluster-%03d", i/f.poolsPerCluster())}
 	}
 	return pools
+}
+
+func (f Fleet) poolsPerCluster() int {
+	if f.Mixed() {
+		return 1
+	}
+	return PoolsPerCluster
 }
 
 // Objects yields the management cluster's objects, kind by kind, as compact JSON with status.
 func (f Fleet) Objects() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		pools := f.AllPools()
-		var clusters, members []subject
+		var clusters, members, planes, deployments []subject
 		for i, pool := range pools {
-			if i%PoolsPerCluster == 0 {
+			if i%f.poolsPerCluster() == 0 {
 				clusters = append(clusters, subject{Pool: pool})
 			}
 			members = append(members, subject{Pool: pool})
+			planes, deployments = append(planes, pool.controlPlanes()...), append(deployments, pool.deployments()...)
 		}
-		var instances []subject
-		for _, pool := range members {
-			instances = append(instances, pool.Members()...)
-		}
+		groups := slices.Concat(planes, deployments)
+		instances, standalone := membersOf(members), membersOf(groups)
 		once := []subject{{Pool: Pool{Fleet: f}}}
 		for _, kind := range []struct {
 			template string
@@ -80,7 +90,10 @@ func (f Fleet) Objects() iter.Seq[[]byte] {
 			{"core-provider", once}, {"azure-provider", once}, {"identity", once},
 			{"cluster", clusters}, {"azure-cluster", clusters},
 			{"machine-pool", members}, {"azure-machine-pool", members},
-			{"machine", instances}, {"azure-machine-pool-machine", instances},
+			{"control-plane", planes}, {"deployment", deployments}, {"machine-set", deployments},
+			{"machine-template", groups}, {"config-template", deployments}, {"config", standalone},
+			{"machine", instances}, {"standalone-machine", standalone},
+			{"azure-machine-pool-machine", instances}, {"azure-machine", standalone},
 		} {
 			for _, s := range kind.subjects {
 				if !yield(s.render(kind.template)) {
@@ -103,16 +116,19 @@ func (p Pool) VMs() [][]byte {
 	return vms
 }
 
-// subject is what a template describes: a pool, its cluster, or one of its instances.
+// subject is what a template describes: a group, its cluster, or one of its machines.
 type subject struct {
 	Pool
-	Index int
+	ControlPlane bool
+	// Member is true for a machine, which is the one at Index.
+	Member bool
+	Index  int
 }
 
 func (s subject) Members() []subject {
 	members := make([]subject, s.Instances)
 	for i := range members {
-		members[i] = subject{s.Pool, i}
+		members[i] = subject{s.Pool, s.ControlPlane, true, i}
 	}
 	return members
 }

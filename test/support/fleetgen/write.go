@@ -22,12 +22,17 @@ func (f Fleet) WriteYAML(dir string) error {
 	return errors.Join(create(filepath.Join(dir, "management.yaml"), f.EncodeYAMLList), f.WriteAzure(dir))
 }
 
-// WriteAzure saves vmss.json and one instances-POOL.json for each pool, as indented ARM pages.
+// WriteAzure saves vmss.json, vms.json and one instances-POOL.json for each pool, as indented ARM pages.
 func (f Fleet) WriteAzure(dir string) error {
-	var scaleSets [][]byte
+	var scaleSets, vms [][]byte
 	for _, pool := range f.AllPools() {
-		scaleSets = append(scaleSets, pool.ScaleSet())
+		scaleSets, vms = append(scaleSets, pool.ScaleSet()), append(vms, pool.ClusterVMs()...)
 		if err := writePage(filepath.Join(dir, "instances-"+pool.Name+".json"), pool.VMs()); err != nil {
+			return err
+		}
+	}
+	if f.Mixed() {
+		if err := writePage(filepath.Join(dir, "vms.json"), vms); err != nil {
 			return err
 		}
 	}

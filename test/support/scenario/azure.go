@@ -29,7 +29,7 @@ func (f *Fleet) Serve(options armsim.Options) *armsim.Server {
 			f.Objects[i] = sim.RewriteFutures(object)
 		}
 	}
-	for _, version := range []string{"1.29.9", "1.30.5"} {
+	for _, version := range []string{"1.29.9", "1.30.5", "1.35.0"} {
 		publish(sim, report.Image{CommunityGalleryImageID: Gallery + "capi-ubun2-2404/Versions/" + version})
 	}
 	publish(sim, report.Image{Publisher: "cncf-upstream", Offer: "capi-windows", SKU: "windows-2019-containerd-gen1", Version: "130.3.20240717"})

@@ -92,7 +92,7 @@ func (f *Fleet) compact(text string) []byte {
 func Generated(tb testing.TB, shape fleetgen.Fleet) *Fleet {
 	f := &Fleet{tb: tb, Now: time.Date(2026, 1, 6, 8, 0, 0, 0, time.UTC), Objects: slices.Collect(shape.Objects())}
 	for _, pool := range shape.AllPools() {
-		f.Azure = append(append(f.Azure, pool.ScaleSet()), pool.VMs()...)
+		f.Azure = append(append(append(f.Azure, pool.ScaleSet()), pool.VMs()...), pool.ClusterVMs()...)
 	}
 	return f
 }
