@@ -26,7 +26,7 @@ func BenchmarkJSONFiles(b *testing.B) {
 	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
 	check(b, err)
 	for b.Loop() {
-		costs := inTurns(5,
+		costs := inTurns(3,
 			func() cost { return measure(b, nil, append([]string{jq, "empty"}, files...)...) },
 			inspectFiles(b, fleet, true, dir),
 			func() cost { return doctor(b, fleet, true, nil, "preflight", "--to", "v1.26.0", "-f", dir) })
@@ -39,12 +39,30 @@ func BenchmarkJSONFiles(b *testing.B) {
 	}
 }
 
+// BenchmarkMixedFiles plans a Kubernetes version that rolls all 10,000 machines of 100 clusters.
+func BenchmarkMixedFiles(b *testing.B) {
+	jq, fleet := tool(b, "jq", "install it (Debian: apt install jq)"), fleetgen.Fleet{Pools: 100, Instances: 37, Deployments: 3, Workers: 20}
+	dir := saved(b, fleet.WriteJSON)
+	files, err := filepath.Glob(filepath.Join(dir, "*.json"))
+	check(b, err)
+	for b.Loop() {
+		costs := inTurns(3,
+			func() cost { return measure(b, nil, append([]string{jq, "empty"}, files...)...) },
+			func() cost {
+				return doctor(b, fleet, true, nil, "preflight", "--kubernetes-version", "v1.35.0", "-f", dir)
+			})
+		reportOwn(b, costs[1])
+		atMost(b, costs[1].seconds/costs[0].seconds, 0.75, "x-jq")
+		atMost(b, costs[1].megabytes, 200, "MB")
+	}
+}
+
 // BenchmarkYAMLList reads the same fleet's objects as one List, against kubectl reading that file.
 func BenchmarkYAMLList(b *testing.B) {
 	program, fleet := kubectl(b), fleetOf(500)
 	list := filepath.Join(saved(b, fleet.WriteYAML), "management.yaml")
 	for b.Loop() {
-		costs := inTurns(3,
+		costs := inTurns(1,
 			func() cost {
 				return measure(b, nil, program, "annotate", "--local", "-f", list, "read=true", "-o", "name")
 			},

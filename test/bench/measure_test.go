@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -65,7 +66,8 @@ func kubectl(b *testing.B) string {
 
 // cost is what one run of a program took.
 type cost struct {
-	seconds, megabytes float64
+	// seconds is wall-clock time, and cpu the program's own share of it.
+	seconds, cpu, megabytes float64
 	// output is the file that holds its standard output.
 	output string
 }
@@ -92,7 +94,7 @@ func measure(b *testing.B, env []string, program ...string) cost {
 	check(b, err)
 	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
 	check(b, err)
-	return cost{took.Seconds(), kibibytes * 1024 / 1e6, output.Name()}
+	return cost{took.Seconds(), (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), kibibytes * 1024 / 1e6, output.Name()}
 }
 
 // inTurns runs each program in turn, several times, and returns each one's median time and highest memory.
@@ -105,12 +107,11 @@ func inTurns(rounds int, programs ...func() cost) []cost {
 	}
 	typical := make([]cost, len(programs))
 	for i, costs := range runs {
-		var seconds []float64
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
+		typical[i] = costs[rounds/2]
 		for _, c := range costs {
-			seconds, typical[i].megabytes = append(seconds, c.seconds), max(typical[i].megabytes, c.megabytes)
+			typical[i].megabytes = max(typical[i].megabytes, c.megabytes)
 		}
-		slices.Sort(seconds)
-		typical[i].seconds = seconds[rounds/2]
 	}
 	return typical
 }
@@ -131,13 +132,18 @@ func doctor(b *testing.B, fleet fleetgen.Fleet, azure bool, env []string, args .
 			}
 		}
 	}
-	if seen != fleet.Pools*fleet.Instances {
-		b.Fatalf("the report has %d instances of %d", seen, fleet.Pools*fleet.Instances)
+	for _, machine := range r.Machines {
+		if azure == (machine.PowerState != "") {
+			seen++
+		}
+	}
+	if all := fleet.Pools*fleet.Instances + fleet.StandaloneVMs(); seen != all {
+		b.Fatalf("the report has %d machines of %d", seen, all)
 	}
 	return c
 }
 
-// atMost and atLeast report a figure, and say so if it misses its target.
+// atMost reports a figure, and says so if it misses its target.
 func atMost(b *testing.B, figure, target float64, unit string) {
 	b.Helper()
 	b.ReportMetric(figure, unit)
@@ -146,17 +152,10 @@ func atMost(b *testing.B, figure, target float64, unit string) {
 	}
 }
 
-func atLeast(b *testing.B, figure, target float64, unit string) {
-	b.Helper()
-	b.ReportMetric(figure, unit)
-	if figure < target {
-		b.Logf("MISSED: %s is %.3g, and should be at least %g", unit, figure, target)
-	}
-}
-
 // reportOwn replaces ns/op, which would count the reference tool as well.
 func reportOwn(b *testing.B, c cost) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(c.seconds, "s")
+	b.ReportMetric(c.cpu, "cpu-s")
 	b.ReportMetric(c.megabytes, "MB")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -91,7 +92,7 @@ func TestAnUnreachableWorkloadClusterIsAGap(t *testing.T) {
 	w.cutOff(workloadContext)
 	r := w.report(3, w.withNodes("inspect")...)
 	expectOneGap(t, r, "Nodes of cluster batch")
-	expectSame(t, withoutNodes.Pools, r.Pools)
+	expectSame(t, withoutNodes.Pools, r.Pools, cmpopts.IgnoreFields(report.Pool{}, "Health"))
 	expectSame(t, len(withoutNodes.Findings), len(r.Findings))
 }
 

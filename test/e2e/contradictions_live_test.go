@@ -45,7 +45,7 @@ func TestAnEmptyInstanceListBesideReadyNodesIsAGap(t *testing.T) {
 
 func TestObjectsFromTheFutureAreAGap(t *testing.T) {
 	w := serve(t, scenario.Cluster(t, "main", 1, false))
-	w.fleet.Now = time.Now().Add(-2 * time.Hour)
+	w.fleet.Now = w.fleet.Now.Add(-26 * time.Hour)
 	expectOnlyAGap(t, w.report(3, "inspect"))
 }
 

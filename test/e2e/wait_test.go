@@ -31,7 +31,7 @@ func (w *world) become(fleet *scenario.Fleet) {
 	}
 	check(w.t, w.management.Clear())
 	w.fleet = fleet
-	check(w.t, w.management.Load(fleet.Objects...))
+	check(w.t, w.management.Restore(fleet.Objects...))
 	fleet.LoadAzure(w.arm)
 }
 

@@ -57,7 +57,7 @@ func serve(t *testing.T, fleet *scenario.Fleet) *world {
 		w.expectOnlyReads(role)
 		check(t, errors.Join(w.management.Clear(), w.workload.Clear()))
 	})
-	check(t, errors.Join(w.management.ForgetRequests(), w.management.Load(fleet.Objects...), w.workload.Load(fleet.Nodes...)))
+	check(t, errors.Join(w.management.ForgetRequests(), w.management.Restore(fleet.Objects...), w.workload.Load(fleet.Nodes...)))
 	if len(fleet.Nodes) > 0 {
 		// Admission taints each new Node, and no controller runs to lift that.
 		_, err := w.workload.Kubectl("taint", "nodes", "--all", "node.kubernetes.io/not-ready:NoSchedule-")
@@ -98,7 +98,7 @@ func (w *world) kubeconfig(management string) string {
 	return file
 }
 
-// aged moves the fleet's time past the grace of every object. The API server dates each to when it was loaded.
+// aged moves the fleet's time past the grace of every object. The API server dates Nodes, and what a test applies, by its own clock.
 func (w *world) aged() *world {
 	w.fleet.Now = slices.MaxFunc([]time.Time{w.fleet.Now, time.Now()}, time.Time.Compare).Add(2 * time.Hour)
 	return w
@@ -157,6 +157,7 @@ func (w *world) shell(line string) string {
 func (w *world) dump() []string {
 	w.t.Helper()
 	w.shell(`mkdir -p dump && kubectl get -A -o yaml > dump/management.yaml deployments,providers,clusters,machinepools,machines,machinedeployments,` +
+		`machinesets,machinehealthchecks,kubeadmcontrolplanes,kubeadmconfigs,kubeadmconfigtemplates,azuremanagedclusters,azuremanagedmachinepools,` +
 		`azureclusters,azuremanagedcontrolplanes,azureclusteridentities,azuremachinepools,azuremachinepoolmachines,azuremachines,azuremachinetemplates`)
 	if len(w.fleet.Nodes) > 0 {
 		w.shell(`kubectl --context workload get nodes -o yaml > dump/nodes.yaml`)

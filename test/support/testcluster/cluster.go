@@ -4,22 +4,18 @@ package testcluster
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -47,9 +43,12 @@ type Cluster struct {
 	admin       client.Client
 	auditStart  int64
 
-	mutex sync.Mutex
+	mutex      sync.Mutex
+	namespaces map[string]bool
 	// loaded holds the names of what Load has created.
 	loaded map[collection]map[string]bool
+	// restored holds the writes that undo Restore.
+	restored map[schema.GroupVersionKind][]write
 }
 
 // New starts a Cluster that stops when the test ends.
@@ -86,6 +85,7 @@ func Start(clusterAPIVersion string) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{assets: assets, dir: dir, loaded: map[collection]map[string]bool{}}
+	c.namespaces, c.restored = map[string]bool{}, map[schema.GroupVersionKind][]write{}
 	c.environment = &envtest.Environment{
 		// Left unset, an environment variable could point the tests at a real cluster.
 		UseExistingCluster:       new(false),
@@ -136,29 +136,6 @@ func (c *Cluster) Stop() error {
 		err = c.environment.Stop()
 	}
 	return errors.Join(err, os.RemoveAll(c.dir))
-}
-
-// Compact makes etcd drop its history, as the API server has it do every five minutes.
-func (c *Cluster) Compact(ctx context.Context) error {
-	// A write to another kind moves etcd past the last change of those under test.
-	marker := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "compact-"}}
-	if err := c.admin.Create(ctx, marker); err != nil {
-		return err
-	}
-	body := strings.NewReader(`{"physical": true, "revision": ` + marker.ResourceVersion + `}`)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.environment.ControlPlane.Etcd.URL.JoinPath("v3/kv/compaction").String(), body)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("compacting etcd: %s", response.Status)
-	}
-	return nil
 }
 
 // Kubectl runs the real kubectl as the admin and returns its standard output.

@@ -94,29 +94,34 @@ func eachObject(document []byte, visit func(*unstructured.Unstructured) error) e
 
 // prepare gives the object a namespace that exists, and notes it for Clear.
 func (c *Cluster) prepare(ctx context.Context, object *unstructured.Unstructured) error {
-	namespaced, err := c.admin.IsObjectNamespaced(object)
-	if err != nil {
+	if err := c.prepareNamespace(ctx, object); err != nil {
 		return err
-	}
-	if namespaced {
-		object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	where := collection{object.GroupVersionKind(), object.GetNamespace()}
 	if c.loaded[where] == nil {
-		if namespaced {
-			if err := c.ensureNamespace(ctx, where.namespace); err != nil {
-				return err
-			}
-		}
 		c.loaded[where] = map[string]bool{}
 	}
 	c.loaded[where][object.GetName()] = true
 	return nil
 }
 
+func (c *Cluster) prepareNamespace(ctx context.Context, object *unstructured.Unstructured) error {
+	if namespaced, err := c.admin.IsObjectNamespaced(object); err != nil || !namespaced {
+		return err
+	}
+	object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
+	return c.ensureNamespace(ctx, object.GetNamespace())
+}
+
 func (c *Cluster) ensureNamespace(ctx context.Context, name string) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.namespaces[name] {
+		return nil
+	}
+	c.namespaces[name] = true
 	return client.IgnoreAlreadyExists(c.admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 }
 
@@ -141,11 +146,15 @@ func (c *Cluster) create(ctx context.Context, object *unstructured.Unstructured)
 	return nil
 }
 
-// Clear removes every object that Load created, finalizers or not. Namespaces
+// Clear removes every object that Load or Restore made, finalizers or not. Namespaces
 // stay, since no controller runs to finish deleting them.
 func (c *Cluster) Clear() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if err := c.transact(context.Background(), c.restored); err != nil {
+		return err
+	}
+	clear(c.restored)
 	writes, ctx := errgroup.WithContext(context.Background())
 	writes.SetLimit(parallelWrites)
 	for where, names := range c.loaded {
