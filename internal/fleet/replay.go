@@ -32,9 +32,12 @@ type Forecast struct {
 
 // Forecast replays a pool under the installed release. It reports false where the evidence allows no replay.
 func (f *Fleet) Forecast(pool *Pool, installed release.Release, catalogue release.Catalogue) (Forecast, bool) {
+	return f.forecastBy(pool, installed, catalogue.RulesOf(installed))
+}
+
+func (f *Fleet) forecastBy(pool *Pool, installed, rules release.Release) (Forecast, bool) {
 	start, startErr := f.ReplayStart(pool, installed)
 	choice, imageErr := pool.NextImage(installed)
-	rules := catalogue.RulesOf(installed)
 	goal, goalErr := pool.Goal(start, rules, choice, rules.SkipsStale(f.Install.Gates))
 	if errors.Join(startErr, imageErr, goalErr) != nil || !choice.Complete() || !pool.HasMP || pool.Deleting() {
 		return Forecast{}, false

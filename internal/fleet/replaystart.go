@@ -109,12 +109,16 @@ func (s *Start) addInstances(f *Fleet, pool *Pool) bool {
 // bootTime is how long a new machine is expected to take to become Ready.
 const bootTime = 15 * time.Minute
 
+func (f *Fleet) booting(i *Instance) bool {
+	return i.State() == Creating || !i.Created().IsZero() && f.Now.Sub(i.Created()) < bootTime
+}
+
 func (f *Fleet) cohortOf(i *Instance, deployed image.Deployed) capz.Cohort {
 	c := capz.Cohort{ID: i.ID, Count: 1, Image: deployed, Created: machineCreated(i)}
-	switch booting := i.State() == Creating || !i.Created().IsZero() && f.Now.Sub(i.Created()) < bootTime; {
+	switch {
 	case i.State() == Failed || i.Leaving():
 		c.Health = capz.Doomed
-	case i.Dead() && !booting:
+	case i.Dead() && !f.booting(i):
 		c.Health = capz.Unready
 	}
 	switch {

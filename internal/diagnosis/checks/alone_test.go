@@ -33,7 +33,7 @@ func everyState(t *testing.T) []*state.State {
 
 func TestEachCheckAloneRaisesExactlyItsCodes(t *testing.T) {
 	catalogue := release.Embedded()
-	installed, _ := catalogue.Find("v1.26.0")
+	installed, _ := catalogue.Find("v1.22.4")
 	options := checks.Options{Catalogue: catalogue, Installed: installed}
 	declared := checks.Declared()
 	raised := make([][]string, len(declared))

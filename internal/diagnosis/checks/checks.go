@@ -11,6 +11,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -54,7 +55,7 @@ var all = []check{
 	behindCheck, controllerCheck, deleteRequestCheck, deletionCheck, failedCheck, frozenCheck, imageCheck, joinCheck,
 	machineCheck, markCheck, missingCheck, neverMatchesCheck, nodeCheck, operationCheck, orphanCheck, pauseCheck,
 	providerIDCheck, requestCheck, scaleSetCheck, stallCheck, stoppedCheck, untrackedCheck,
-	asoCheck, certificatesCheck, controlPlaneCheck, maxSizeCheck, notReadyCheck, remediationCheck, rolloutCheck, sharedCheck, shortCheck,
+	asoCheck, certificatesCheck, controlPlaneCheck, knownBugCheck, maxSizeCheck, notReadyCheck, remediationCheck, rolloutCheck, sharedCheck, shortCheck,
 }
 
 // run is one check's pass over a fleet. Its list holds that check's findings alone.
@@ -67,6 +68,7 @@ type run struct {
 	// These are worked out when first asked for.
 	provenNow  func() time.Time
 	downGroups map[*fleet.Group]bool
+	outcomes   map[*fleet.Pool]capz.Outcome
 }
 
 // Run returns the findings of every check.
@@ -82,7 +84,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*finding.Draft
 func (c check) run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*finding.Draft {
 	options.StuckAfter = cmp.Or(options.StuckAfter, DefaultStuckAfter)
 	r := &run{List: finding.List{Analysis: report.AnalysisInspect}, Options: options, fleet: f, ledger: ledger}
-	r.provenNow, r.downGroups = sync.OnceValue(f.ProvenNow), map[*fleet.Group]bool{}
+	r.provenNow, r.downGroups, r.outcomes = sync.OnceValue(f.ProvenNow), map[*fleet.Group]bool{}, map[*fleet.Pool]capz.Outcome{}
 	if c.fleet != nil {
 		c.fleet(r)
 	}

@@ -20,6 +20,8 @@ type explanation struct {
 	when func(cause, symptom *finding.Draft) bool
 	// hides drops the symptom. Otherwise it stays, and names its cause.
 	hides bool
+	// overrules gives the symptom the cause's remedy in place of its own.
+	overrules bool
 }
 
 var (
@@ -48,6 +50,9 @@ var explanations = []explanation{
 	{hides: true, symptoms: nodeFault, causes: []string{code.MachineOrphaned}},
 	{hides: true, symptoms: []string{code.RequestFailed}, causes: []string{code.ScaleSetFailed, code.PoolFrozen}, when: sameSubject},
 	{hides: true, symptoms: []string{code.RequestFailed}, causes: []string{code.ASONotReady}, when: sameGroup},
+
+	// A known bug is the root of the failures that it causes, and no other remedy works on them.
+	{causes: []string{code.KnownBug}, when: showsBug, overrules: true},
 
 	// The two floors speak only where no other finding does.
 	{hides: true, symptoms: []string{code.NotReady}, causes: costsNodes, when: saysAsMuch},
@@ -162,6 +167,9 @@ func explain(drafts []*finding.Draft) []*finding.Draft {
 			}
 			if d.Cause = index.cause(row, d); d.Cause != nil && row.hides {
 				index.hidden[d] = true
+			}
+			if d.Cause != nil && row.overrules {
+				d.Remedy = d.Cause.Remedy
 			}
 		}
 	}

@@ -46,6 +46,7 @@ func checkJoin(r *run, i *fleet.Instance) {
 	if i.Pool == nil {
 		d.Then(report.MayHeal, "CAPZ waits for ever. A MachineHealthCheck may replace the machine, if one covers it.")
 	}
+	r.sayIfExcess(d, i)
 	if i.Pool != nil && i.Pool.External() && r.Installed.Behaviour.TokenRefresh == release.RefreshWithNextWrite {
 		d.Advise("This release refreshes the bootstrap token only when it writes the scale set itself, so an instance added from outside may boot with an expired one. Scale through the MachinePool.")
 	}

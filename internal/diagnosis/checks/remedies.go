@@ -2,12 +2,14 @@ package checks
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -20,6 +22,9 @@ func lookAt(d *finding.Draft, i *fleet.Instance) {
 func (r *run) clearMarks(d *finding.Draft, i *fleet.Instance) {
 	const risk = "low; it changes only the status"
 	if infra, status := i.Infra(); infra != nil && status.Marked() {
+		if at := slices.IndexFunc(status.Conditions, capz.SetsMarkAgain); at >= 0 {
+			d.Do("Remove the stored condition from which CAPZ sets the mark again.", remedy.RemoveCondition(r.fleet, infra, at, status.Conditions[at].Type), risk)
+		}
 		d.Do("First clear the mark on the "+infra.Kind+", or it is copied back.", remedy.ClearMark(r.fleet, infra), risk)
 	}
 	if i.Machine != nil {

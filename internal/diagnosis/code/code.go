@@ -25,7 +25,7 @@ type Section struct {
 // Sections returns every definition, by the command that reports it.
 func Sections() []Section {
 	return []Section{
-		{"inspect", slices.Clone(inspectCodes)},
+		{"inspect", slices.Concat(inspectCodes, bugCodes)},
 		{"plan-upgrade and verify", slices.Concat(planCodes, releaseCodes, changeCodes)},
 		{"Waivers", slices.Clone(waiverCodes)},
 	}
@@ -34,7 +34,7 @@ func Sections() []Section {
 // All returns every code.
 func All() []string {
 	var codes []string
-	for _, d := range slices.Concat(inspectCodes, planCodes, releaseCodes, changeCodes, waiverCodes) {
+	for _, d := range slices.Concat(inspectCodes, bugCodes, planCodes, releaseCodes, changeCodes, waiverCodes) {
 		codes = append(codes, d.Code)
 	}
 	return codes
@@ -42,7 +42,7 @@ func All() []string {
 
 // Lookup returns the definition of a code.
 func Lookup(code string) (Definition, bool) {
-	for _, d := range slices.Concat(inspectCodes, planCodes, releaseCodes, changeCodes, waiverCodes) {
+	for _, d := range slices.Concat(inspectCodes, bugCodes, planCodes, releaseCodes, changeCodes, waiverCodes) {
 		if d.Code == code {
 			return d, true
 		}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +36,8 @@ type Draft struct {
 	WaitsFor *fleet.Instance
 	// Controller is the one that a controller-down finding is about.
 	Controller capz.Controller
+	// Symptom matches the failures that a known bug explains.
+	Symptom *regexp.Regexp
 	// AwaitsWrite is set where the finding lasts until a write to the scale set has succeeded.
 	AwaitsWrite bool
 }

@@ -22,6 +22,12 @@ func Upgrade(f *fleet.Fleet, version, core string) Command {
 	return command.With("--infrastructure", "azure:"+version)
 }
 
+// RemoveCondition takes one condition out of a status. It fails if another has taken that place.
+func RemoveCondition(f *fleet.Fleet, o *state.Object, at int, conditionType string) Command {
+	patch := fmt.Sprintf(`[{"op":"test","path":"/status/conditions/%d/type","value":%q},{"op":"remove","path":"/status/conditions/%[1]d"}]`, at, conditionType)
+	return Verb(f, "patch", o, "--subresource", "status", "--type", "json", "-p", patch)
+}
+
 // ScalePool sets the replicas of a pool's MachinePool.
 func ScalePool(f *fleet.Fleet, pool *fleet.Pool, replicas int) Command {
 	return Patch(f, pool.MachinePool, fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas))

@@ -43,3 +43,8 @@ func (r Reconciled) Halts() []Halt {
 	add(Unwatched, r.Unwatched)
 	return halts
 }
+
+// SetsMarkAgain reports whether every release marks an AzureMachine as failed for this stored condition, without asking Azure again.
+func SetsMarkAgain(c state.Condition) bool {
+	return c.Type == "VMIdentitiesReady" && c.Status == "False" && c.Reason == "UserAssignedIdentityMissing"
+}

@@ -178,3 +178,21 @@ func BenchmarkEmbedded(b *testing.B) {
 		Embedded()
 	}
 }
+
+func TestEveryBugEndsAtAReleaseWithoutIt(t *testing.T) {
+	for _, bug := range Bugs {
+		for _, span := range bug.Spans {
+			if _, known := Embedded().Find(span.Fixed); bug.In(span.Fixed) || bug.Product == CAPZ && !known || span.From != "" && !bug.In(span.From) {
+				t.Errorf("%s: %+v", bug.Trigger, span)
+			}
+		}
+		if bug.In("") || bug.Source == "" {
+			t.Errorf("%s applies to an unknown release, or has no source", bug.Trigger)
+		}
+	}
+	for version, want := range map[string]bool{"v1.32.13": false, "v1.33.11": false, "v1.33.12": true, "v1.34.7": false, "1.35.6": true, "v1.36.0": false, "v1.37.0": true, "": false} {
+		if NeedsKubeletBinding(version) != want {
+			t.Errorf("%q: want %t", version, want)
+		}
+	}
+}

@@ -20,25 +20,27 @@ const (
 // CAPZ's by name if that does not find it.
 func (r *Reader) readControllers(ctx context.Context) result {
 	objects, listFailed := r.management.list(ctx, listing{Kind: deployments, version: "v1", selector: state.LabelProvider})
-	if slices.ContainsFunc(objects.Deployments, isCAPZ) || listFailed != nil && listFailed.status != http.StatusForbidden {
+	// HyperShift's have no such label, and a vendor may install CAPZ without it in a namespace of its own.
+	for _, name := range []string{capz.HostedController, capzController} {
+		if listFailed == nil && !slices.ContainsFunc(objects.Deployments, isCAPZ) {
+			var named state.Kubernetes
+			named, listFailed = r.management.list(ctx, listing{Kind: deployments, version: "v1", name: name, selector: "!" + state.LabelProvider})
+			objects.Merge(named)
+		}
+	}
+	if slices.ContainsFunc(objects.Deployments, isCAPZ) || listFailed == nil || listFailed.status != http.StatusForbidden {
 		return listResult(deployments, objects, listFailed)
 	}
 
+	// CAPZ's own Deployment still gives the release, though the others are unread.
 	byName := listing{Kind: deployments, version: "v1", namespace: capzNamespace}
-	controller, failed := r.management.object(ctx, byName, capzController)
-	switch {
-	case failed == nil:
+	if controller, failed := r.management.object(ctx, byName, capzController); failed == nil {
 		var found state.State
-		failed = byName.add(decode.NewBuilder(&found), controller)
-		objects.Merge(found.Kubernetes)
-	case failed.notFound:
-		failed = nil
+		if byName.add(decode.NewBuilder(&found), controller) == nil {
+			objects.Merge(found.Kubernetes)
+		}
 	}
-	if listFailed != nil {
-		// CAPZ's own Deployment still gives the release, but the others are unread.
-		failed = listFailed
-	}
-	return listResult(deployments, objects, failed)
+	return listResult(deployments, objects, listFailed)
 }
 
 func isCAPZ(d *state.Deployment) bool { return capz.ControllerOf(d) == capz.CAPZController }

@@ -180,6 +180,9 @@ func (k *fakeKind) page(r *http.Request, namespace string) object {
 		if namespace != "" && metadata["namespace"] != namespace || !selector.Matches(metadata["labels"].(labels.Set)) {
 			continue
 		}
+		if name, given := strings.CutPrefix(r.URL.Query().Get("fieldSelector"), "metadata.name="); given && metadata["name"] != name {
+			continue
+		}
 		if isCustom := strings.Contains(k.Group, "."); isCustom {
 			o = k.typed(o)
 		}

@@ -28,6 +28,8 @@ const (
 type listing struct {
 	state.Kind
 	version, namespace, selector string
+	// name, if set, keeps only the objects of that name.
+	name string
 	// clusters, if set, leaves out the objects that are labelled for any other cluster.
 	clusters []string
 	// cached lets the API server's watch cache answer, as it does for the controllers.
@@ -96,6 +98,9 @@ func (c *client) listPages(ctx context.Context, l listing, builder *decode.Build
 	query := url.Values{"limit": {pageSize}}
 	if l.selector != "" {
 		query.Set("labelSelector", l.selector)
+	}
+	if l.name != "" {
+		query.Set("fieldSelector", "metadata.name="+l.name)
 	}
 	// Only its second page shows that a list from the cache will not start again.
 	fixingPage := 0

@@ -119,9 +119,13 @@ func TestControllerIsFoundByName(t *testing.T) {
 	}{
 		"it has no label":       {func(*fake) {}, state.OK, 2},
 		"the list is forbidden": {func(f *fake) { f.reject("/deployments", 403) }, state.Failed, 1},
-		"it does not exist":     {func(f *fake) { f.reject(capzController, 404) }, state.OK, 1},
-		"it is forbidden":       {func(f *fake) { f.reject(capzController, 403) }, state.Failed, 1},
-		"the list answers 404":  {func(f *fake) { f.reject("/deployments", 404) }, state.Failed, 0},
+		"it does not exist":     {func(f *fake) { k := f.kind(state.KindDeployment); k.objects = k.objects[1:] }, state.OK, 1},
+		"HyperShift runs it": {func(f *fake) {
+			f.kind(state.KindDeployment).objects = nil
+			f.add(state.KindDeployment, "clusters-a", "capi-provider", nil)
+			f.add(state.KindDeployment, "clusters-b", "capi-provider", nil)
+		}, state.OK, 2},
+		"the list answers 404": {func(f *fake) { f.reject("/deployments", 404) }, state.Failed, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newManagement(t)
