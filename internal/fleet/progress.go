@@ -15,7 +15,8 @@ func (i *Instance) Joined() bool { return i.NodeName() != "" }
 
 // Unusable reports whether it is known that no new pod can land on it.
 func (i *Instance) Unusable() bool {
-	return !i.Usable() && (i.NodeState() != NodeUnread || i.Dead() || i.Leaving() || !i.Joined() && i.Machine != nil && i.Pool == nil)
+	pending := i.Pool == nil && i.Machine != nil && !i.Joined() && i.Machine.Status.Phase != "Running"
+	return !i.Usable() && (i.NodeState() != NodeUnread || i.Dead() || i.Leaving() || pending)
 }
 
 // Made is when the VM was made, or else its objects. Those may be younger than its trouble, as after a restore.
@@ -46,6 +47,11 @@ func (g *Group) LastJoin() time.Time {
 func (g *Group) Shortfall() int {
 	desired, known := g.Desired()
 	_, most, counted := g.UsableRange()
+	if !counted && g.Pool != nil {
+		// Without its machines, a pool that has no scale set has none, and any other has what Cluster API counts.
+		most, counted = g.recordedReady()
+		counted = g.Pool.HasAMP && (counted || !g.Pool.Provisioned())
+	}
 	if !known || !counted || g.Manifest() {
 		return 0
 	}

@@ -18,14 +18,10 @@ import (
 var asoCheck = check{codes: []string{code.ASONotReady}, cluster: checkClusterResources, group: checkPoolResources}
 
 func checkClusterResources(r *run, c *fleet.Cluster) {
-	nodes := 0
-	for _, g := range c.Groups {
-		nodes += g.RecordedReplicas()
-	}
 	read := map[string]bool{}
 	for _, resource := range c.Resources {
 		read[finding.Name(&resource.Object)] = true
-		if d := r.judgeResource(resource, requestIn(c), nodes); d != nil {
+		if d := r.judgeResource(resource, requestIn(c), r.timeForAKS(c.Groups...)); d != nil {
 			d.InCluster(c).On(&resource.Object)
 		}
 	}
@@ -44,23 +40,22 @@ func checkPoolResources(r *run, g *fleet.Group) {
 		return
 	}
 	for _, resource := range g.AKS.Resources {
-		if d := r.judgeResource(resource, requestOf(g), g.RecordedReplicas()); d != nil {
+		if d := r.judgeResource(resource, requestOf(g), r.timeForAKS(g)); d != nil {
 			d.OnGroup(g).On(&resource.Object)
 		}
 	}
 }
 
 // judgeResource raises the finding for an ASO object that is in trouble, or returns nil.
-func (r *run) judgeResource(resource *state.ASOResource, to request, nodes int) *finding.Draft {
+func (r *run) judgeResource(resource *state.ASOResource, to request, forUpdate time.Duration) *finding.Draft {
 	ready := resource.Status.Conditions.Get("Ready")
 	since, allowed := cmp.Or(ready.LastTransitionTime, resource.Metadata.CreationTimestamp), r.StuckAfter
 	underWay := ready.Severity == "Info" || ready.Reason == "Reconciling"
 	switch {
 	case ready.Status == "True" || resource.Deleting():
 		return nil
-	case underWay && resource.Status.ProvisioningState != fleet.Creating:
-		// AKS takes its time for each node that it upgrades.
-		allowed *= time.Duration(1 + nodes)
+	case underWay && resource.Status.ProvisioningState != fleet.Creating && state.GroupOf(resource.APIVersion) == state.GroupASO:
+		allowed = forUpdate
 	case ready.Severity == "Warning" && ready.Reason != "WaitingForOwner":
 		allowed = grace
 	}

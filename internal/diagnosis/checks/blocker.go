@@ -139,7 +139,7 @@ func (r *run) memberBlocks(d *finding.Draft, g *fleet.Group) bool {
 }
 
 func (r *run) unusableBlocks(d *finding.Draft, g *fleet.Group) bool {
-	i := firstOf(g, func(i *fleet.Instance) bool { return i.Unusable() && !i.Leaving() })
+	i := firstOf(g, (*fleet.Instance).Unusable)
 	if i == nil {
 		return false
 	}

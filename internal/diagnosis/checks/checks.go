@@ -46,6 +46,7 @@ type check struct {
 	withoutAMP bool
 
 	deletingCluster  func(*run, *fleet.Cluster)
+	deletingGroup    func(*run, *fleet.Group)
 	deletingPool     func(*run, *fleet.Pool)
 	deletingInstance func(*run, *fleet.Instance)
 }
@@ -103,7 +104,7 @@ func (c check) run(f *fleet.Fleet, ledger *fleet.Ledger, options Options) []*fin
 func (r *run) visit(c check, cluster *fleet.Cluster) {
 	call(r, cluster, cluster.Deleting(), c.deletingCluster, c.cluster)
 	for _, group := range cluster.Groups {
-		call(r, group, group.Deleting(), nil, c.group)
+		call(r, group, group.Deleting(), c.deletingGroup, c.group)
 	}
 	for _, pool := range cluster.Pools {
 		if pool.HasAMP || pool.Deleting() || c.withoutAMP {

@@ -19,7 +19,8 @@ import (
 
 var deletionCheck = check{
 	codes:           []string{code.DeletionStuck},
-	deletingCluster: checkClusterDeletion, deletingPool: checkPoolDeletion, deletingInstance: checkInstanceDeletion,
+	deletingCluster: checkClusterDeletion, deletingGroup: checkGroupDeletion, deletingPool: checkPoolDeletion,
+	deletingInstance: checkInstanceDeletion,
 }
 
 // stuckDeletion starts the finding for an object, or returns nil if its deletion is young.
@@ -40,12 +41,47 @@ func checkClusterDeletion(r *run, c *fleet.Cluster) {
 	d.InCluster(c).On(&c.Object.Object)
 	switch {
 	case haltBlocks(d, r.clusterHalts(c)):
-	case len(c.Pools)+len(c.Machines) > 0:
-		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Pools), "pool"), text.Count(len(c.Machines), "machine"))
+	case r.resourceBlocks(d, c.Resources):
+	case len(c.Groups)+len(c.Machines) > 0:
+		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Groups), "group"), text.Count(len(c.Machines), "machine"))
 		d.Advise("Clear what blocks those first.")
 	case c.Infra == nil || !r.azureBlocks(d, &c.Infra.Object, c.Infra.Status.Conditions, c.Operations):
 		r.noBlockerSeen(d)
 	}
+}
+
+// checkGroupDeletion leaves a group that still has machines to their own findings.
+func checkGroupDeletion(r *run, g *fleet.Group) {
+	if g.Pool != nil || len(g.Instances) > 0 {
+		return
+	}
+	o := g.Object
+	if !o.Deleting() {
+		o = cmp.Or(g.Owner(), o)
+	}
+	d := r.stuckDeletion(o, o.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	switch d.OnGroup(g).On(o); {
+	case haltBlocks(d, r.groupHalts(g)), g.AKS != nil && r.resourceBlocks(d, g.AKS.Resources), r.azureBlocks(d, g.Object, g.InfraConditions(), nil):
+	default:
+		d.Summary += ": no blocker shows in its status"
+		r.askTheLog(d, g)
+	}
+}
+
+// resourceBlocks names an ASO object that is being deleted as the blocker, if there is one.
+func (r *run) resourceBlocks(d *finding.Draft, resources []*state.ASOResource) bool {
+	for _, resource := range resources {
+		if resource.Deleting() {
+			d.Summary += ": it waits for " + finding.Name(&resource.Object)
+			quote(d, deepest(conditionsOn(&resource.Object, resource.Status.Conditions)))
+			d.Look("See why ASO has not deleted it.", remedy.Describe(r.fleet, &resource.Object))
+			return true
+		}
+	}
+	return false
 }
 
 func checkPoolDeletion(r *run, pool *fleet.Pool) {

@@ -38,6 +38,9 @@ var groupExamples = map[string][]groupExample{
 				s.machines(false)[0].Status.Conditions = state.Conditions{{Type: "NodeReady", Status: "Unknown", Reason: "ConnectionDown", LastTransitionTime: s.ago(40)}}
 			}
 		}},
+		{"a pool by its counts alone", "case pool-short", warning, "17 nodes short", func(s *scene) {
+			s.k.Machines, s.k.AzureMachinePoolMachines, s.Azure = nil, nil, state.Azure{}
+		}},
 		{"a pool with no scale set", "case zonal-pool-never-appears", failure, "each of the pool's zones", nil},
 	},
 	code.RolloutStuck: {
@@ -53,6 +56,12 @@ var groupExamples = map[string][]groupExample{
 		{"a template that no condition names", "healthy", failure, "gone does not exist", func(s *scene) { s.md().Spec.Template.Spec.InfrastructureRef.Name = "gone" }},
 		{"a component", "cp-blocked", failure, "the scheduler on shop-control-plane-qh4kc", nil},
 		{"old conditions", "case control-plane-rollout-waits", failure, "etcd member on prod-cp-b", nil},
+		{"a topology", "healthy", failure, "variable size is not defined", func(s *scene) {
+			setCondition(&s.k.Clusters[0].Status, state.Condition{
+				Type: "TopologyReconciled", Status: "False", Reason: "ReconcileFailed", Message: "variable size is not defined", LastTransitionTime: s.ago(40),
+			})
+		}},
+		{"just due", "cp-blocked", quiet, "", func(s *scene) { s.plane().Spec.Rollout.After = s.ago(1) }},
 		{"under way", "cp-rollout-middle", quiet, "", nil},
 	},
 	code.ControlPlaneDegraded: {
@@ -116,7 +125,19 @@ var groupExamples = map[string][]groupExample{
 				mp.Spec.Replicas = new(0)
 			}
 		}},
+		{"a running cluster's network", "healthy", warning, "subnets creating", func(s *scene) {
+			s.k.AzureClusters[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Reason: "Creating", Message: "subnets creating or updating", LastTransitionTime: s.ago(40)}}
+		}},
+		{"a pool that has its nodes", "case pool-short", warning, "the pool is not ready", func(s *scene) {
+			s.k.MachinePools[0].Spec.Replicas, s.k.AzureMachinePools[0].Status.Ready = new(2), false
+			s.k.AzureMachinePools[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Reason: "ScaleSetScalingDown", LastTransitionTime: s.ago(40)}}
+		}},
 		{"another finding says why", "quota", quiet, "", nil},
+	},
+	code.DeletionStuck: {
+		{"an AKS pool", aksPool, failure, "waits for ManagedClustersAgentPool/pool1", func(s *scene) {
+			s.k.ManagedPools[0].Metadata.DeletionTimestamp, s.k.ASOResources[0].Metadata.DeletionTimestamp = s.ago(40), s.ago(40)
+		}},
 	},
 	code.AtMaxSize: {
 		{"at it", "healthy", info, "ceiling of 3", func(s *scene) { annotate(&s.md().Object, state.AnnotationMaxSize, "3") }},

@@ -40,7 +40,14 @@ func checkClusterReady(r *run, c *fleet.Cluster) {
 	if c.Object != nil {
 		o, own = &c.Object.Object, conditionsOn(&c.Object.Object, c.Object.Status.AllConditions())
 	}
-	if o == nil || !r.older(o.Metadata.CreationTimestamp, r.StuckAfter) || built(c) {
+	if o == nil {
+		return
+	}
+	if built(c) {
+		r.checkInfraReady(c, infra)
+		return
+	}
+	if !r.older(o.Metadata.CreationTimestamp, r.StuckAfter) {
 		return
 	}
 	var first *fleet.Instance
@@ -56,6 +63,31 @@ func checkClusterReady(r *run, c *fleet.Cluster) {
 		"a missing identity or Secret, a failed sign-in, or an object that the Cluster names and that does not exist").InCluster(c).On(o)
 	d.WaitsFor = first
 	awaitsReconcile(d, r.clusterHalts(c)...)
+}
+
+// checkInfraReady covers a cluster that runs, while CAPZ cannot finish a change to its network or to AKS.
+func (r *run) checkInfraReady(c *fleet.Cluster, conditions []conditionOn) {
+	if c.Infra == nil || c.Infra.Deleting() {
+		return
+	}
+	ready, allowed := c.Infra.Status.Conditions.Get("Ready"), r.StuckAfter
+	if c.Infra.Kind == state.KindManagedControlPlane {
+		allowed = r.timeForAKS(c.Groups...)
+	}
+	if ready.Status == "False" && r.older(ready.LastTransitionTime, allowed) {
+		d := r.notReady(report.Warning, "the "+c.Infra.Kind, &c.Infra.Object, ready.LastTransitionTime, deepest(resourceConditions(c.Resources), conditions),
+			"a missing identity or Secret, or a failed sign-in").InCluster(c).On(&c.Infra.Object)
+		awaitsReconcile(d, r.clusterHalts(c)...)
+	}
+}
+
+// timeForAKS is how long a change to AKS may take: an upgrade takes its time for each node.
+func (r *run) timeForAKS(groups ...*fleet.Group) time.Duration {
+	allowed := r.StuckAfter
+	for _, g := range groups {
+		allowed += r.StuckAfter * time.Duration(g.RecordedReplicas())
+	}
+	return allowed
 }
 
 // built reports whether anything shows that the cluster has come up.
@@ -91,14 +123,20 @@ func checkGroupReady(r *run, g *fleet.Group) {
 		if unready.Status == "True" {
 			return
 		}
-		// An AKS pool is not ready during any change, and an upgrade takes its time for each node.
-		since, allowed = cmp.Or(unready.LastTransitionTime, since), r.StuckAfter*time.Duration(1+g.RecordedReplicas())
+		// An AKS pool is not ready during any change.
+		since, allowed = cmp.Or(unready.LastTransitionTime, since), r.timeForAKS(g)
+	case g.Pool != nil && g.Pool.HasAMP && !g.Pool.Status().Ready && g.Shortfall() == 0 && g.Pool.Operation() == nil && !g.Rolling():
+		ready := g.InfraConditions().Get("Ready")
+		if since = ready.LastTransitionTime; ready.Status != "False" || !r.older(g.LastMove(), allowed) {
+			return
+		}
 	default:
 		return
 	}
 	if r.older(since, allowed) {
 		d := r.notReady(report.Warning, "the pool", g.Object, since, deepest(groupConditions(g)),
 			"a size that one of the pool's zones lacks, missing bootstrap data, or a failed sign-in").OnGroup(g)
+		d.WaitsFor = firstOf(g, (*fleet.Instance).Unusable)
 		awaitsReconcile(d, r.groupHalts(g)...)
 	}
 }

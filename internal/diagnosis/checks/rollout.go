@@ -3,20 +3,25 @@ package checks
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-var rolloutCheck = check{codes: []string{code.RolloutStuck}, group: checkRollout}
+var rolloutCheck = check{codes: []string{code.RolloutStuck}, group: checkRollout, cluster: checkTopology}
 
 // rolloutStalled reports whether a MachineDeployment's or control plane's rollout has stood still for too long.
 func (r *run) rolloutStalled(g *fleet.Group) bool {
 	if g.Deployment == nil && g.ControlPlane == nil || !r.older(g.LastMove(), r.StuckAfter) {
+		return false
+	}
+	if after := rolloutAfter(g); !after.IsZero() && !after.After(r.fleet.Now) && !r.older(after, r.StuckAfter) {
 		return false
 	}
 	deleting := slices.ContainsFunc(g.Instances, (*fleet.Instance).Leaving)
@@ -35,6 +40,14 @@ func (r *run) rolloutStalled(g *fleet.Group) bool {
 	})
 }
 
+// rolloutAfter is when a scheduled rollout is due to begin.
+func rolloutAfter(g *fleet.Group) time.Time {
+	if md := g.Deployment; md != nil {
+		return cmp.Or(md.Spec.Rollout.After, md.Spec.RolloutAfter)
+	}
+	return cmp.Or(g.ControlPlane.Spec.Rollout.After, g.ControlPlane.Spec.RolloutAfter)
+}
+
 func checkRollout(r *run, g *fleet.Group) {
 	if !r.rolloutStalled(g) {
 		return
@@ -47,4 +60,20 @@ func checkRollout(r *run, g *fleet.Group) {
 		r.askTheLog(d, g)
 	}
 	r.dropIfTimed(d)
+}
+
+// checkTopology finds a ClusterClass's change that does not reach the groups. Its other reasons to wait are theirs, or a person's.
+func checkTopology(r *run, c *fleet.Cluster) {
+	if c.Object == nil || c.Paused() || !built(c) {
+		return
+	}
+	reconciled := c.Object.Status.Condition("TopologyReconciled")
+	blocker := map[string]string{"ReconcileFailed": "it cannot be reconciled", "LifecycleHookBlocking": "a lifecycle hook blocks it"}[reconciled.Reason]
+	if reconciled.Status != "False" || blocker == "" || !r.older(reconciled.LastTransitionTime, r.StuckAfter) {
+		return
+	}
+	d := r.Add(code.RolloutStuck, report.Error, "the topology is stuck: %s", blocker).InCluster(c).On(&c.Object.Object).Began(reconciled.LastTransitionTime).
+		Then(report.DoesNotHeal, "No change to the Cluster or its class reaches the groups until that ends.").
+		Look("Remove the cause that the condition names.", remedy.Describe(r.fleet, &c.Object.Object))
+	quote(d, conditionOn{&c.Object.Object, reconciled})
 }
