@@ -6,6 +6,14 @@ inputs:
     default: none
   manifests:
     description: Proposed manifests to lay over the observed state (--with), one path a line.
+  prune:
+    description: named if the manifests are the whole of each cluster that they name, all if they are the whole scope. What they lack is then deleted. The default, false, deletes nothing.
+    default: "false"
+  only-changed:
+    description: true checks only the clusters that the manifests change.
+    default: "false"
+  from:
+    description: The installed CAPZ release, where the state does not name it, as with a base branch's manifests.
   files:
     description: Saved state to read in place of the live cluster (-f), one path a line.
   context:
@@ -16,7 +24,7 @@ inputs:
     description: The lowest severity that fails the step, one of never, error, warning and info.
     default: error
   fail-scope:
-    description: all, or plan to fail only on what the upgrade or the change causes.
+    description: all, or plan to fail only on what the upgrade or the change causes. plan needs to or manifests.
     default: all
   require-azure:
     description: true counts a pool without Azure data as a gap.
@@ -51,6 +59,9 @@ runs:
       env:
         INPUT_TO: ${{ inputs.to }}
         INPUT_MANIFESTS: ${{ inputs.manifests }}
+        INPUT_PRUNE: ${{ inputs.prune }}
+        INPUT_ONLY_CHANGED: ${{ inputs.only-changed }}
+        INPUT_FROM: ${{ inputs.from }}
         INPUT_FILES: ${{ inputs.files }}
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_WAIVERS: ${{ inputs.waivers }}

@@ -28,6 +28,12 @@ binary=$(type -P -- "$binary") && [ -x "$binary" ] || cannot_run "the input bina
 
 args=(preflight --output=github "--report=json=$report" "--fail-on=$INPUT_FAIL_ON" "--fail-scope=$INPUT_FAIL_SCOPE" "--require-azure=$INPUT_REQUIRE_AZURE")
 [ "$INPUT_TO" = none ] || args+=("--to=$INPUT_TO")
+args+=("--only-changed=$INPUT_ONLY_CHANGED")
+case $INPUT_PRUNE in
+false) ;;
+true) args+=(--prune) ;;
+*) args+=("--prune=$INPUT_PRUNE") ;;
+esac
 
 # add PREFIX TEXT appends one argument for each line of TEXT that is not blank.
 add() {
@@ -39,6 +45,7 @@ add() {
 }
 add --with= "$INPUT_MANIFESTS"
 add --filename= "$INPUT_FILES"
+add --from= "$INPUT_FROM"
 add --context= "$INPUT_CONTEXT"
 add --waivers= "$INPUT_WAIVERS"
 add --allow-incomplete= "$INPUT_ALLOW_INCOMPLETE"

@@ -28,6 +28,8 @@ jobs:
         uses: ./.capz-doctor
         with:
           manifests: manifests
+          only-changed: "true" # another cluster's incident does not fail this pull request
+          prune: "false" # named or all, if Flux or Argo CD deletes what the manifests lack
           waivers: waivers.yaml
           fail-scope: plan
         env:

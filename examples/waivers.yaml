@@ -7,3 +7,8 @@ waivers:
     pool: "pool-1*"
     reason: these pools are to move to the gallery images
     expires: 2027-03-01
+  - code: change-rolls-nodes
+    namespace: default
+    group: "*-md-*"
+    maxNodes: 10
+    reason: a small roll of the workers needs no second review

@@ -9,6 +9,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -30,6 +31,9 @@ type Request struct {
 	// Before is the snapshot to verify against.
 	Before *state.State
 }
+
+// DefaultStuckAfter is what a StuckAfter of zero stands for.
+const DefaultStuckAfter = checks.DefaultStuckAfter
 
 // Inspect holds the options of the inspection.
 type Inspect struct {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
 	"github.com/capz-doctor/capz-doctor/internal/output/render"
 )
 
@@ -37,7 +37,7 @@ func explanations(codes []string) ([]explanation, error) {
 	for _, name := range codes {
 		definition, known := code.Lookup(name)
 		if !known {
-			return nil, finding.UnknownCode(name)
+			return nil, gate.UnknownCode(name)
 		}
 		all = append(all, explanation(definition))
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/checks"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/pkg/inspect"
 	"github.com/capz-doctor/capz-doctor/pkg/plan"
 	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
@@ -127,6 +127,6 @@ func (d *positiveDuration) Set(text string) error {
 }
 
 func registerStuckAfter(cmd *cobra.Command, stuckAfter *time.Duration) {
-	*stuckAfter = checks.DefaultStuckAfter
+	*stuckAfter = inspect.DefaultStuckAfter
 	cmd.Flags().Var((*positiveDuration)(stuckAfter), "stuck-after", "how long an operation, a join or a deletion may take")
 }

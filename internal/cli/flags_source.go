@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
 	"github.com/capz-doctor/capz-doctor/internal/source"
 	"github.com/capz-doctor/capz-doctor/internal/source/azure"
 	"github.com/capz-doctor/capz-doctor/internal/source/files"
@@ -146,8 +145,6 @@ func (s *sourceFlags) inspectQuery(name string, stuckAfter time.Duration) (*snap
 	}.Query()
 }
 
-func requestOf(query *snapshot.Query) analysis.Request { return (*analysis.Sealed)(query).Open() }
-
 // answer reads what a query needs, and runs it. A log or a progress line goes to standard error.
 func (s *sourceFlags) answer(ctx context.Context, a *app, command string, query *snapshot.Query) (*state.State, *report.Report, error) {
 	from := s.source
@@ -161,8 +158,7 @@ func (s *sourceFlags) answer(ctx context.Context, a *app, command string, query 
 		}
 		defer fmt.Fprint(a.Stderr, clearLine)
 	}
-	request := requestOf(query)
-	request.Command = command
+	request := source.RequestOf((*source.Query)(query), command)
 	st, err := source.Read(ctx, from, request)
 	if err != nil {
 		return nil, nil, err

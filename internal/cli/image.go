@@ -8,7 +8,6 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/output/gate"
 	"github.com/capz-doctor/capz-doctor/internal/output/render"
-	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/pkg/imageresolve"
 )
 
@@ -60,6 +59,6 @@ func imageText(result imageresolve.Result) string {
 		"catalogue": "the catalogue", "source": "the source tree", "assumed": "ASSUMED to behave like " + result.Assumed,
 	}
 	return strings.Join(render.Align([][]string{
-		{"Image:", reference}, {"Is:", image.Label(result.Image)}, {"Rule:", result.Rule}, {"From:", knowledge[result.Knowledge]},
+		{"Image:", reference}, {"Is:", result.Label()}, {"Rule:", result.Rule}, {"From:", knowledge[result.Knowledge]},
 	}), "\n")
 }

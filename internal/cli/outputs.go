@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/capz-doctor/capz-doctor/internal/output/save"
 	"github.com/capz-doctor/capz-doctor/internal/source/files"
+	"github.com/capz-doctor/capz-doctor/internal/state/save"
 )
 
 // inputFlags name the files that a run reads.

@@ -51,7 +51,7 @@ func (c *reporting) run(a *app, cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if request := requestOf(query); c.policy.PlannedOnly && request.Plan == nil && request.Before == nil {
+	if c.policy.PlannedOnly && query.OnlyInspects() {
 		return errors.New("--fail-scope plan can never fail with nothing to plan; give --to, --kubernetes-version or --with, or leave it out")
 	}
 	var r *report.Report

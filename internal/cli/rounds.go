@@ -42,8 +42,7 @@ func (s *sourceFlags) openRounds(a *app, cmd *cobra.Command, command string, que
 	if s.verbose {
 		from.Log = func(line string) { a.tell("%s", line) }
 	}
-	request := requestOf(query)
-	request.Command = command
+	request := source.RequestOf((*source.Query)(query), command)
 	session, err := source.Open(from, request)
 	if err != nil {
 		return nil, err

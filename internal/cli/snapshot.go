@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/capz-doctor/capz-doctor/internal/analysis"
 	"github.com/capz-doctor/capz-doctor/internal/output/gate"
 	"github.com/capz-doctor/capz-doctor/internal/output/render"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/state/stored"
 	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
 type snapshotOptions struct {
@@ -62,10 +63,11 @@ func (o *snapshotOptions) run(a *app, cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	st, err := analysis.Snapshot(observed, requestOf(query), r)
+	record, err := query.Record((*snapshot.Snapshot)(state.Seal(observed)), r)
 	if err != nil {
 		return err
 	}
+	st := (*state.Sealed)(record).Open()
 	if o.file == "-" {
 		err = stored.Encode(a.Stdout, st)
 	} else {

@@ -44,6 +44,16 @@ type Source struct {
 // Live reports whether the source is a cluster.
 func (s Source) Live() bool { return len(s.Paths) == 0 && !s.Demo }
 
+// Query is what the public query type converts to.
+type Query = analysis.Sealed
+
+// RequestOf returns the request within a query, for the command that is named.
+func RequestOf(query *Query, command string) analysis.Request {
+	request := query.Open()
+	request.Command = command
+	return request
+}
+
 // Read returns all that the request needs. The State never changes afterwards.
 func Read(ctx context.Context, source Source, request analysis.Request) (*state.State, error) {
 	if !source.Live() {

@@ -52,6 +52,9 @@ type Result struct {
 	Assumed string `json:"assumed,omitempty"`
 }
 
+// Label gives the image in a few words.
+func (r Result) Label() string { return image.Label(r.Image) }
+
 // Resolve returns the default image. It fails where CAPZ would fail too.
 func Resolve(options Options) (Result, error) {
 	rel, result, err := options.release()

@@ -11,6 +11,9 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/snapshot"
 )
 
+// DefaultStuckAfter is what a StuckAfter of zero stands for.
+const DefaultStuckAfter = analysis.DefaultStuckAfter
+
 // Options mean what the flags of the same names do. The zero value is ready to use.
 type Options struct {
 	// Name is a cluster, group, machine or node.

@@ -104,20 +104,23 @@ func TestActionGates(t *testing.T) {
 		code  int
 		log   string
 	}{
-		"health only":    {inputs{"files": before}, 0, "PASS"},
-		"a roll":         {inputs{"files": before, "to": "v1.18.0"}, 2, "title=upgrade-rolls-nodes"},
-		"never":          {inputs{"files": before, "to": "v1.18.0", "fail-on": "never"}, 0, "PASS"},
-		"lines":          {inputs{"files": "\n  " + alone + "\r\n" + before + "/nodes.yaml \n"}, 0, "Kubernetes, Nodes"},
-		"a manifest":     {inputs{"files": before, "manifests": "examples/manifests", "fail-scope": "plan"}, 2, "::error file=examples/manifests/pool-pinned.yaml,line=2,"},
-		"waivers":        {inputs{"files": before, "to": "v1.18.0", "waivers": "examples/waivers.yaml", "args": "--now=2027-01-01T00:00:00Z\n--ignore\n*=*/pool-windows"}, 0, "5 waived"},
-		"a gap":          {inputs{"files": alone, "require-azure": "true"}, 3, "title=gap"},
-		"an allowed gap": {inputs{"files": alone, "require-azure": "true", "allow-incomplete": "reads"}, 0, "allowed"},
-		"an empty to":    {inputs{"files": before, "to": ""}, 1, "--to is empty"},
-		"a wrong bool":   {inputs{"files": before, "require-azure": "yes"}, 1, "--require-azure"},
-		"no such file":   {inputs{"files": "absent"}, 1, "absent"},
-		"no context":     {inputs{"context": "absent"}, 1, `no context "absent"`},
-		"a wait":         {inputs{"files": before, "wait": "5m"}, 1, "--wait needs the live cluster"},
-		"only help":      {inputs{"args": "--help"}, 1, "wrote no report"},
+		"health only":     {inputs{"files": before}, 0, "PASS"},
+		"a roll":          {inputs{"files": before, "to": "v1.18.0"}, 2, "title=upgrade-rolls-nodes"},
+		"never":           {inputs{"files": before, "to": "v1.18.0", "fail-on": "never"}, 0, "PASS"},
+		"lines":           {inputs{"files": "\n  " + alone + "\r\n" + before + "/nodes.yaml \n"}, 0, "Kubernetes, Nodes"},
+		"a manifest":      {inputs{"files": before, "manifests": "examples/manifests", "fail-scope": "plan"}, 2, "::error file=examples/manifests/pool-pinned.yaml,line=2,"},
+		"waivers":         {inputs{"files": before, "to": "v1.18.0", "waivers": "examples/waivers.yaml", "args": "--now=2027-01-01T00:00:00Z\n--ignore\n*=*/pool-windows"}, 0, "5 waived"},
+		"a gap":           {inputs{"files": alone, "require-azure": "true"}, 3, "title=gap"},
+		"an allowed gap":  {inputs{"files": alone, "require-azure": "true", "allow-incomplete": "reads"}, 0, "allowed"},
+		"nothing planned": {inputs{"files": before, "manifests": " ", "fail-scope": "plan"}, 1, "can never fail"},
+		"pruned":          {inputs{"files": before, "manifests": "examples/manifests", "prune": "true"}, 2, "title=nodes-removed"},
+		"an empty prune":  {inputs{"files": before, "manifests": "examples/manifests", "prune": ""}, 1, "--prune is empty"},
+		"an empty to":     {inputs{"files": before, "to": ""}, 1, "--to is empty"},
+		"a wrong bool":    {inputs{"files": before, "require-azure": "yes"}, 1, "--require-azure"},
+		"no such file":    {inputs{"files": "absent"}, 1, "absent"},
+		"no context":      {inputs{"context": "absent"}, 1, `no context "absent"`},
+		"a wait":          {inputs{"files": before, "wait": "5m"}, 1, "--wait needs the live cluster"},
+		"only help":       {inputs{"args": "--help"}, 1, "wrote no report"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -95,6 +95,29 @@ func TestGitHubExampleGatesAManifest(t *testing.T) {
 	}
 }
 
+func TestGitHubExampleNeedsNoCluster(t *testing.T) {
+	whole := read(t, root, "testdata", "cases", "pool-pruned", "change.yaml")
+	for name, c := range map[string]struct {
+		proposed string
+		code     int
+		log      string
+	}{
+		"the same":   {whole, 0, "changes no cluster"},
+		"a new size": {strings.Replace(whole, "Standard_D2s_v3", "Standard_D8s_v3", 1), 2, "title=change-rolls-nodes"},
+		"a new name": {strings.ReplaceAll(whole, "keep", "renamed"), 2, "title=nodes-removed"},
+	} {
+		folder, given := t.TempDir(), workflowInputs(t, "examples/github-actions-no-cluster.yml")
+		for path, text := range map[string]string{"base/manifests/c1.yaml": whole, "manifests/c1.yaml": c.proposed, "waivers.yaml": read(t, root, "examples", "waivers.yaml")} {
+			check(t, os.MkdirAll(filepath.Join(folder, filepath.Dir(path)), 0o755))
+			check(t, os.WriteFile(filepath.Join(folder, path), []byte(text), 0o644))
+		}
+		given["binary"] = product(t)
+		if got := runAction(t, folder, given); got.code != c.code || !strings.Contains(got.log, c.log) {
+			t.Errorf("%s: exit %d\n%s", name, got.code, got.log)
+		}
+	}
+}
+
 func TestCronJobExampleGatesHealth(t *testing.T) {
 	var (
 		namespace core.Namespace

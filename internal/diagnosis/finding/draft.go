@@ -3,12 +3,9 @@ package finding
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
@@ -149,12 +146,11 @@ func Name(o *state.Object) string { return o.Kind + "/" + o.Metadata.Name }
 
 // Identity depends on what the finding is about, and on nothing that changes as it ages.
 func (d *Draft) Identity() string {
-	about := []string{d.Code, d.Namespace, d.Cluster, d.Pool, d.Instance, d.Variant}
+	about := []string{d.Namespace, d.Cluster, d.Pool, d.Instance, d.Variant}
 	if d.Instance == "" && d.Pool == "" {
 		about = append(about, d.Object.Kind, d.Object.Name)
 	}
-	sum := sha256.Sum256([]byte(strings.Join(about, "\x00")))
-	return hex.EncodeToString(sum[:8])
+	return code.FindingID(d.Code, about...)
 }
 
 // Finish gives the drafts their IDs, links and ages, in a stable order. Of two
@@ -205,9 +201,4 @@ func (d *Draft) EndRoll(f *fleet.Fleet, pool *fleet.Pool, endless capz.Endless, 
 		d.Do("Let the old machines go first.", remedy.DeleteOldestFirst(f, pool), "the pool then rolls once, completely")
 	}
 	return d
-}
-
-// UnknownCode is the error for a code that does not exist, with the nearest that does.
-func UnknownCode(typed string) error {
-	return fmt.Errorf("no finding has the code %q%s", typed, cmp.Or(text.Suggest(typed, code.All()), "; capz-doctor explain lists them"))
 }

@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // waive marks the findings that a waiver covers, and adds a finding for each waiver in scope that does nothing.
 func waive(r *report.Report, waivers []Waiver, today time.Time) {
-	remarks, groups := &finding.List{Analysis: report.AnalysisWaivers}, r.Groups()
+	var remarks []report.Finding
+	groups := r.Groups()
 	for _, w := range waivers {
 		var covered []*report.Finding
 		for i, f := range r.Findings {
@@ -23,15 +23,14 @@ func waive(r *report.Report, waivers []Waiver, today time.Time) {
 		}
 		reaches := len(covered) > 0 || slices.ContainsFunc(groups, w.selects)
 		within := w.within(r, reaches)
-		var remark *finding.Draft
 		switch broken := w.brokenBound(r, groups, covered); {
 		case !reaches && !within:
 		case !w.Expires.IsZero() && !today.Before(w.Expires.AddDate(0, 0, 1)):
-			remark = remarks.Add(code.WaiverExpired, report.Warning, "the waiver for %s expired on %s, and no longer waives", w, w.Expires.Format(time.DateOnly))
+			remarks = w.remark(remarks, code.WaiverExpired, report.Warning, "the waiver for %s expired on %s, and no longer waives", w, w.Expires.Format(time.DateOnly))
 		case len(covered) > 0 && broken != "":
-			remark = remarks.Add(code.WaiverUnused, report.Info, "the waiver for %s does not hold: %s", w, broken)
+			remarks = w.remark(remarks, code.WaiverUnused, report.Info, "the waiver for %s does not hold: %s", w, broken)
 		case len(covered) == 0 && broken == "" && within:
-			remark = remarks.Add(code.WaiverUnused, report.Info, "the waiver for %s is unused: it matches no finding", w)
+			remarks = w.remark(remarks, code.WaiverUnused, report.Info, "the waiver for %s is unused: it matches no finding", w)
 		default:
 			for _, f := range covered {
 				if !f.Waived {
@@ -39,11 +38,21 @@ func waive(r *report.Report, waivers []Waiver, today time.Time) {
 				}
 			}
 		}
-		if remark != nil {
-			remark.Variant, remark.Detail, remark.Source = w.String(), "Its reason: "+w.Reason, w.Source
-		}
 	}
-	r.Findings = append(r.Findings, remarks.Finish(today)...)
+	r.Findings = append(r.Findings, remarks...)
+}
+
+// remark adds a finding about the waiver, unless an equal waiver has it already.
+func (w Waiver) remark(remarks []report.Finding, name string, severity report.Severity, format string, args ...any) []report.Finding {
+	// The empty parts are those of a finding's place, and keep the released IDs.
+	id := code.FindingID(name, "", "", "", "", w.String(), "", "")
+	if slices.ContainsFunc(remarks, func(f report.Finding) bool { return f.ID == id }) {
+		return remarks
+	}
+	return append(remarks, report.Finding{
+		ID: id, Code: name, Severity: severity, Analysis: report.AnalysisWaivers, Source: w.Source,
+		Summary: fmt.Sprintf(format, args...), Detail: "Its reason: " + w.Reason,
+	})
 }
 
 // within reports whether the run saw all that a waiver can match, so that it cannot be of use elsewhere.

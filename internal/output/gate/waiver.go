@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -66,9 +66,14 @@ func (w Waiver) validate() error {
 	case w.Pool != "" && w.Group != "":
 		return errors.New("a waiver takes a pool or a group, not both")
 	case !slices.ContainsFunc(code.All(), func(code string) bool { return matches(w.Code, code) }):
-		return finding.UnknownCode(w.Code)
+		return UnknownCode(w.Code)
 	}
 	return nil
+}
+
+// UnknownCode is the error for a code that does not exist, with the nearest that does.
+func UnknownCode(typed string) error {
+	return fmt.Errorf("no finding has the code %q%s", typed, cmp.Or(text.Suggest(typed, code.All()), "; capz-doctor explain lists them"))
 }
 
 // matches reads a glob as a shell does.
