@@ -37,7 +37,9 @@ func (a *analyser) plan(options planning.Options) {
 	provider.Upgrade = !options.SameRelease || provider.CoreTarget != "" && provider.CoreTarget != provider.Core
 	a.report.Path = result.Path
 	a.report.Notes = append(a.report.Notes, result.Notes...)
-	a.report.Runbook = runbook.Write(a.report)
+	a.report.Runbook = runbook.Write(a.report, result.Procedure, runbook.Request{
+		KubernetesVersion: a.Plan.KubernetesVersion, Manifests: a.Plan.Manifests != nil, Gates: options.Gates, Flags: a.Plan.Flags,
+	})
 }
 
 // addComingsAndGoings completes the plans of the groups that the change creates, shrinks, deletes or cuts off.

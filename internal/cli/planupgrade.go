@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,14 +44,19 @@ a Kubernetes version, proposed manifests (--with), or any mix of them.`,
 		if err != nil {
 			return fmt.Errorf("--write-pins: %w", err)
 		}
-		a.tell("wrote %s to %s", text.Count(written, "pin"), pinFolder)
+		a.tell("wrote %s to %s", text.Count(len(written), "pin"), pinFolder)
+		if len(written) > 0 {
+			a.tell("%s", report.KustomizeAdvice)
+			fmt.Fprintln(a.Stderr, strings.Join(report.KustomizeStanza(filepath.Base(pinFolder), written), "\n"))
+		}
 		return nil
 	}
 	return command.attach(a, cmd, "never")
 }
 
-// writePins writes no pin unless all may be written.
-func (a *app) writePins(folder string, r *report.Report, inputs inputFiles) (int, error) {
+// writePins writes no pin unless all may be written. It returns the files' names.
+func (a *app) writePins(folder string, r *report.Report, inputs inputFiles) ([]string, error) {
+	var names []string
 	pins := map[string][]byte{}
 	for _, pool := range r.Pools {
 		if pool.Plan == nil || pool.Plan.Pin == nil {
@@ -58,18 +64,18 @@ func (a *app) writePins(folder string, r *report.Report, inputs inputFiles) (int
 		}
 		name, content, err := render.PinFile(pool)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		pins[filepath.Join(folder, name)] = content
+		pins[filepath.Join(folder, name)], names = content, append(names, name)
 	}
 	paths := slices.Sorted(maps.Keys(pins))
 	if err := inputs.check(paths...); err != nil {
-		return 0, err
+		return nil, err
 	}
 	for _, path := range paths {
 		if err := a.writeFile(path, pins[path]); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
-	return len(paths), os.MkdirAll(folder, 0o755)
+	return names, os.MkdirAll(folder, 0o755)
 }

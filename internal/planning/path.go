@@ -2,84 +2,142 @@ package planning
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/planning/runbook"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
-	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// planPath replays each pool through every hop. A hop starts where the one before ended.
-func (p *planner) planPath(plans []*poolPlan) {
-	from, to := p.Installed.Release.Version, p.Target.Release.Version
-	var sides []Side
-	for _, step := range p.Catalogue.Path(from, to) {
-		sides = append(sides, Side{Name: step.Version, Release: step, Known: true})
-	}
-	sides = append(sides, p.Target)
-	core := p.observed.Install.Core
-	for _, side := range sides {
-		hop := report.Hop{Version: side.Name, Core: side.Release.ClusterAPI, MinCore: side.Release.MinCore(), Rolls: []string{}}
-		var newCore string
-		switch {
-		case side.Name == p.Target.Name && p.CoreTo != "" && p.CoreTo != core && !release.Before(p.CoreTo, hop.MinCore):
-			newCore = p.CoreTo
-		case hop.MinCore != "" && (release.Before(core, hop.MinCore) || core == "" && p.servesOnlyV1beta1()):
-			newCore = hop.Core
-		}
-		hop.Command, core = remedy.Upgrade(p.observed, side.Name, newCore).String(), cmp.Or(newCore, core)
-		p.Path = append(p.Path, hop)
+// hop is one upgrade of the providers.
+type hop struct {
+	// Side is the release of CAPZ that runs afterwards, and core that of Cluster API, if known.
+	Side
+	core string
+	// newCAPZ and newCore say which of them the hop changes.
+	newCAPZ, newCore bool
+}
+
+// planUpgrade plans the way to the target, and checks the releases and versions on it.
+func (p *planner) planUpgrade(plans []*poolPlan) {
+	hops, core := p.hops()
+	p.Procedure.Fleet, p.Procedure.Narrowed = p.observed, p.fleet.Narrowed
+	for _, h := range hops {
+		p.addHop(h)
 	}
 	for _, plan := range plans {
-		if plan.observed != nil {
-			p.replayHops(plan, sides)
+		if plan.observed != nil && len(hops) > 0 {
+			p.planHops(plan, hops)
 		}
 	}
-	p.reportPath(from, to)
+	for at, hop := range p.Path {
+		p.Path[at].Effect = runbook.Effect(hop)
+	}
+	if p.Upgrade && !p.SameRelease {
+		p.reportPath()
+		p.checkBehaviour()
+	}
+	if len(hops) > 0 {
+		p.checkCore()
+		p.checkCoreJump()
+	}
+	if len(hops) > 0 && p.fleet.Narrowed {
+		p.ledger.Uncheck("the clusters outside this plan's scope, which the upgrade also reaches", "")
+		p.Notes = append(p.Notes, "One controller serves the whole fleet, so the upgrade also reaches the clusters that this plan leaves out. "+
+			"Plan again without -n, -l, --cluster-name and --only-changed for the upgrade's commands.")
+	}
+	p.checkBugs(hops, core)
+	p.checkVersions(core)
+	p.planChangeSteps()
 }
 
-func (p *planner) replayHops(plan *poolPlan, sides []Side) {
-	// A proposed pin goes in before the first hop, and a new Kubernetes version after the last.
-	s, pool := plan.start, plan.observed.WithSpecOf(plan.pool)
-	var rollsAt []string
-	for at, side := range sides {
-		result := plan.prediction
-		if len(sides) > 1 || p.Proposed != nil {
-			result = p.predictTarget(s, pool, side)
+// hops lists the upgrades in order, and returns the core that they end on. CAPZ moves by one minor at a time.
+func (p *planner) hops() (hops []hop, core string) {
+	var sides []Side
+	for _, step := range p.Catalogue.Path(p.Installed.Release.Version, p.Target.Release.Version, p.harmful) {
+		sides = append(sides, Side{Name: step.Version, Release: step, Known: true})
+	}
+	running, core := p.Installed, p.observed.Install.Core
+	for at, side := range append(sides, p.Target) {
+		next := ""
+		if !p.SameRelease || p.CoreTo != "" {
+			next = p.nextCore(side, core, at == len(sides))
 		}
-		hop := &p.Path[at]
-		if ref := result.image.Deployed(); len(result.outcome.Changes) > 0 && result.verdict != report.Unknown &&
-			finding.Undeployable(p.ledger.Image(pool.Account(), pool.Location(), ref.Reference), ref) != "" {
-			result.verdict = report.Blocked
+		for _, stop := range clusterapi.Stops(core, next) {
+			hops = append(hops, hop{Side: running, core: stop, newCore: true})
 		}
-		switch result.verdict {
-		case report.Unknown:
-			hop.Unknown = append(hop.Unknown, pool.Key())
-		case report.Blocked:
-			hop.Blocked = append(hop.Blocked, pool.Key())
-		case report.Roll, report.EndlessRoll:
-			hop.Rolls, rollsAt = append(hop.Rolls, pool.Key()), append(rollsAt, side.Name)
-			fallthrough
-		case report.ModelOnly:
-			s = s.after(result)
+		running, core = side, cmp.Or(next, core)
+		if next != "" || !p.SameRelease {
+			hops = append(hops, hop{Side: side, core: core, newCAPZ: !p.SameRelease, newCore: next != ""})
 		}
 	}
-	targetRollsNothing := plan.verdict == report.Unchanged || plan.verdict == report.ModelOnly
-	if len(rollsAt) > 1 && plan.verdict != report.EndlessRoll || len(rollsAt) > 0 && targetRollsNothing {
-		d := planned(p.Add(code.PathRollsNodes, report.Warning, "going one minor at a time, the pool rolls at %s", strings.Join(rollsAt, " and again at "))).OnPool(pool).
-			Then(report.DoesNotHeal, "Each release on the way applies its own default image and comparison.")
-		d.Advise("Pin the image before the first hop, or pause the pool until the last. plan-upgrade --to %s gives the pin.", rollsAt[0])
-	}
+	return hops, core
 }
 
-func (p *planner) reportPath(from, to string) {
+func (p *planner) addHop(h hop) {
+	described := report.Hop{Version: h.Name, Core: h.Release.ClusterAPI, MinCore: h.Release.MinCore(), Rolls: []string{}}
+	upgrade := remedy.Upgrade{Core: h.core, NewCore: h.newCore, Variables: p.gateVariables(h)}
+	if h.newCAPZ {
+		upgrade.CAPZ = h.Name
+	}
+	if h.newCore {
+		described.CoreTo = h.core
+	}
+	var step runbook.Hop
+	if !p.fleet.Narrowed {
+		described.How, step.Commands = upgrade.Steps(p.observed)
+	}
+	described.Command = remedy.All(step.Commands).String()
+	p.Path, p.Procedure.Hops = append(p.Path, described), append(p.Procedure.Hops, step)
+}
+
+// gateVariables returns the clusterctl variables that keep today's feature gates, since it renders them anew.
+func (p *planner) gateVariables(h hop) map[string]bool {
+	install, variables := p.observed.Install, map[string]bool{}
+	keep := func(variable string, on bool) {
+		if variable != "" {
+			variables[variable] = on
+		}
+	}
+	if h.newCore {
+		for _, manager := range install.Managers {
+			if manager.Role == capz.CAPZController || manager.Role == capz.ASOController {
+				continue
+			}
+			for gate, on := range clusterapi.ChosenGates(manager.Gates(), install.Core) {
+				keep(clusterapi.GateVariable(gate), on)
+			}
+		}
+		if slices.ContainsFunc(p.observed.Clusters, func(c *fleet.Cluster) bool { return c.Object != nil && c.Object.Spec.Topology.Version != "" }) {
+			keep(clusterapi.GateVariable(clusterapi.TopologyGate), true)
+		}
+	}
+	for name, gate := range p.Catalogue.Nearest(h.Release.Version).Gates {
+		on, set := p.Gates[name]
+		if !set {
+			on, set = install.Gates[name]
+			// A gate that is off by default today was not chosen, and follows the new default.
+			set = set && (on || p.Installed.Release.Gates[name].Default)
+		}
+		if set && on != gate.Default && h.newCAPZ {
+			keep(gate.Variable, on)
+		}
+	}
+	// Every provider reads this one, and with it off no pool is reconciled.
+	if install.Gates[clusterapi.PoolGate] || len(p.observed.State.Kubernetes.MachinePools) > 0 {
+		keep(clusterapi.GateVariable(clusterapi.PoolGate), true)
+	}
+	return variables
+}
+
+func (p *planner) reportPath() {
+	from, to := p.Installed.Release.Version, p.Target.Release.Version
 	switch minors := release.MinorsBetween(from, to); {
 	case p.Installed.Name == "" || from == "":
 		p.ledger.Uncheck("the upgrade path, since the installed release is not known: name it with --from", "")
@@ -88,44 +146,12 @@ func (p *planner) reportPath(from, to string) {
 			Then(report.DoesNotHeal, "clusterctl applies it all the same, and objects that were stored in newer forms may not load.").
 			Advise("Check --to and --from. Cluster API does not support downgrades.")
 	case minors > 1:
-		d := planned(p.Add(code.UpgradeSkipsMinor, report.Warning, "%s to %s crosses %d minor releases, and CAPZ supports one at a time", p.Installed.Name, p.Target.Name, minors)).
-			Then(report.DoesNotHeal, "clusterctl does not refuse the jump, but ASO may fail to start after it.")
+		var stops []string
 		for _, hop := range p.Path {
-			risk := "no pool rolls here"
-			if touched := slices.Concat(hop.Rolls, hop.Blocked, hop.Unknown); len(touched) > 0 {
-				risk = fmt.Sprintf("%d rolling, %d blocked, %d unknown: %s", len(hop.Rolls), len(hop.Blocked), len(hop.Unknown), text.List(touched, 5))
-			}
-			d.Do("Upgrade to "+hop.Version+", and wait until the fleet has settled.", remedy.Command(hop.Command), risk)
+			stops = append(stops, hop.Version)
 		}
+		planned(p.Add(code.UpgradeSkipsMinor, report.Warning, "%s to %s crosses %d minor releases, and CAPZ supports one at a time", p.Installed.Name, p.Target.Name, minors)).
+			Then(report.DoesNotHeal, "clusterctl does not refuse the jump, but ASO may fail to start after it.").
+			Advise("Go through %s, and let the fleet settle after each.", strings.Join(slices.Compact(stops), ", "))
 	}
-}
-
-// servesOnlyV1beta1 reports whether the live cluster gave v1beta1 objects, which a reader takes only where v1beta2 is not served.
-func (p *planner) servesOnlyV1beta1() bool {
-	return p.observed.Live() && slices.ContainsFunc(p.observed.Clusters, func(c *fleet.Cluster) bool {
-		return c.Object != nil && strings.HasSuffix(c.Object.APIVersion, "/v1beta1")
-	})
-}
-
-func (p *planner) checkCore() {
-	needed, core := p.Target.Release.MinCore(), p.observed.Install.Core
-	_, unparsed := release.Parse(core)
-	switch {
-	case needed == "":
-		return
-	case unparsed != nil && p.servesOnlyV1beta1():
-		core = "older than that"
-	case unparsed != nil && !release.Before(p.CoreTo, needed):
-		p.ledger.Uncheck("the Cluster API core, which must be "+needed+" or later", "")
-		return
-	case unparsed == nil && !release.Before(core, needed) && !release.Before(p.CoreTo, needed):
-		return
-	}
-	d := planned(p.Add(code.CoreTooOld, report.Warning, "%s needs Cluster API %s or later, and the installed core is %s", p.Target.Name, needed, cmp.Or(core, "not known"))).
-		Saw("Cluster API core", "version", cmp.Or(core, "not known"), time.Time{}).
-		Then(report.DoesNotHeal, "It reads the %s API, and does not start on a core that lacks it. clusterctl does not object.", p.Target.Release.CoreAPI)
-	if release.Before(p.CoreTo, needed) {
-		d.Severity, d.Summary = report.Error, fmt.Sprintf("%s needs Cluster API %s or later, and --core-to is %s", p.Target.Name, needed, p.CoreTo)
-	}
-	d.Advise("Upgrade the core first, or in the same command, with a clusterctl of the new core's version.")
 }

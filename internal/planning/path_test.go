@@ -20,7 +20,7 @@ func TestAPoolCanRollAtTwoHops(t *testing.T) {
 	if got, want := strings.Join(hops, " "), "v1.18.5! v1.19.6 v1.20.5 v1.21.3 v1.22.4 v1.23.3 v1.24.3 v1.25.2! v1.26.0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	wantText(t, r.Path[4].Command, "clusterctl upgrade apply", "--core cluster-api:v1.11.10", "--infrastructure azure:v1.22.4")
+	wantText(t, r.Path[4].Command, "clusterctl upgrade apply", "--core cluster-api:v1.11.11", "--infrastructure azure:v1.22.4")
 	wantFindings(t, r, code.UpgradeSkipsMinor, "warning")
 	wantFindings(t, r, code.UpgradeIsDowngrade)
 	wantText(t, testfleet.WithCode(r, code.PathRollsNodes)[0].Summary, "v1.18.5 and again at v1.25.2")

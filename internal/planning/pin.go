@@ -11,8 +11,8 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// offerPin proves that keeping today's image changes nothing, by planning again with it.
-func (p *planner) offerPin(plan *poolPlan) {
+// offerPin proves that keeping today's image changes nothing, under a release, by planning again with it.
+func (p *planner) offerPin(plan *poolPlan, side Side) {
 	pool, today := plan.pool, plan.start.Set.Model.Image
 	present := pool.NamedImage()
 	if plan.verdict == report.Unchanged || !plan.start.known() || !pool.HasAMP {
@@ -36,7 +36,7 @@ func (p *planner) offerPin(plan *poolPlan) {
 		}
 		return
 	}
-	again := p.predictTarget(plan.start, pool.WithImage(&pin.Image), p.Target)
+	again := p.predictTarget(plan.start, pool.WithImage(&pin.Image), side)
 	switch {
 	case again.verdict == report.Unchanged:
 	case again.verdict != report.Unknown && again.verdict != report.Blocked && again.severity() < plan.severity():

@@ -8,7 +8,9 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning/feasibility"
+	"github.com/capz-doctor/capz-doctor/internal/planning/runbook"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -47,6 +49,8 @@ type Result struct {
 	Groups []report.MachineGroup
 	Path   []report.Hop
 	Notes  []string
+	// Procedure is what the runbook needs besides the report.
+	Procedure runbook.Procedure
 }
 
 type planner struct {
@@ -57,7 +61,8 @@ type planner struct {
 	observed, fleet *fleet.Fleet
 	ledger          *fleet.Ledger
 	// drifted is true once a conclusion has rested on unmodelled source.
-	drifted bool
+	drifted       bool
+	editedObjects map[*state.Object]bool
 }
 
 // poolPlan is one pool on its way through the planner.
@@ -96,7 +101,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	}
 	obstacles := feasibility.Check(p.fleet, ledger, list, rolls)
 	for i, plan := range plans {
-		p.offerPin(plan)
+		p.offerPin(plan, p.Target)
 		plan.conclude(obstacles[rolls[i]])
 		p.reportPool(plan)
 		p.Plans[plan.pool.Key()] = p.describe(plan)
@@ -104,11 +109,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	p.planGroups()
 	p.checkTopologies()
 	p.checkAzureMachines()
-	if options.Upgrade && !options.SameRelease {
-		p.planPath(plans)
-		p.checkCore()
-		p.checkBehaviour()
-	}
+	p.planUpgrade(plans)
 	p.checkRelease()
 	return p.Result
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/text"
@@ -117,9 +118,17 @@ func (p *planner) roll(plan *poolPlan) *finding.Draft {
 			Then(report.Heals, "The roll goes on with or without an upgrade.")
 	}
 	if plan.pin == nil {
-		d.Do("To choose the time of the roll, pause the pool first.", remedy.PausePool(p.fleet, plan.pool), "a paused pool neither scales nor heals")
+		p.advisePause(d, plan.pool, "To choose the time of the roll, pause the pool first.")
 	}
 	return d.OnPool(plan.pool)
+}
+
+// advisePause adds a pause with its undo. A pool that is paused already is left as it is.
+func (p *planner) advisePause(d *finding.Draft, pool *fleet.Pool, step string) {
+	if !pool.Paused() {
+		d.Do(step, remedy.PausePool(p.fleet, pool), "a paused pool neither scales nor heals").
+			Do("End the pause when the roll suits you.", remedy.ResumePool(p.fleet, pool), "the roll starts at once")
+	}
 }
 
 // namesNewImage reports whether the change asks for the roll in so many words.

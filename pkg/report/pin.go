@@ -3,7 +3,10 @@ package report
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -80,4 +83,24 @@ func nullFields(prefix string, fields patchFields) []string {
 		}
 	}
 	return paths
+}
+
+// PinFileName names a pool's pin file. No valid name has an underscore, so two pools never share one.
+func PinFileName(namespace, pool string) string {
+	return url.PathEscape(namespace) + "_" + url.PathEscape(pool) + ".yaml"
+}
+
+// KustomizeAdvice goes with KustomizeStanza.
+const KustomizeAdvice = "With kustomize, put the folder beside the outermost kustomization.yaml that builds the pool, and add these lines to it. " +
+	"Do not use patches, which runs before namespace and namePrefix. Check with: kustomize build | capz-doctor plan-upgrade --to RELEASE --with -"
+
+// KustomizeStanza returns the lines that apply pin files in a kustomization. A transformer
+// runs after the renaming, so it sees the pool's live name. Having no target, it fails if it finds no pool.
+func KustomizeStanza(folder string, files []string) []string {
+	lines := []string{"transformers:"}
+	for _, file := range files {
+		lines = append(lines, "- |-", "  apiVersion: builtin", "  kind: PatchTransformer",
+			"  metadata: {name: "+strconv.Quote("pin-"+strings.TrimSuffix(file, ".yaml"))+"}", "  path: "+strconv.Quote(path.Join(folder, file)))
+	}
+	return lines
 }

@@ -65,6 +65,8 @@ type Plan struct {
 	NodesReplaced *int `json:"nodesReplaced,omitempty"`
 	// NodesRemoved counts the nodes that go for good, because the change lowers the replicas or deletes the group.
 	NodesRemoved int `json:"nodesRemoved,omitempty"`
+	// Replacements counts every replacement on the upgrade's path and in the change after it, where the pool rolls on the way.
+	Replacements *int `json:"replacements,omitempty"`
 	// Waves and PeakInstances are estimates: real controllers interleave.
 	Waves         *int `json:"waves,omitempty"`
 	PeakInstances *int `json:"peakInstances,omitempty"`
@@ -100,6 +102,12 @@ type Hop struct {
 	// Core is the Cluster API version that the release is built against, and MinCore the oldest that it can run on, if it sets one.
 	Core    string `json:"core,omitempty"`
 	MinCore string `json:"minCore,omitempty"`
+	// Effect says in a few words what the hop does, without pins.
+	Effect string `json:"effect,omitempty"`
+	// CoreTo is set where the hop also upgrades Cluster API.
+	CoreTo string `json:"coreTo,omitempty"`
+	// How says which tool makes the upgrade. Command is empty where no command is known to work, or the plan is narrowed.
+	How     string `json:"how,omitempty"`
 	Command string `json:"command"`
 	// Rolls, Blocked and Unknown name pools as namespace/name.
 	Rolls   []string `json:"rolls"`

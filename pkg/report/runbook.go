@@ -1,12 +1,5 @@
 package report
 
-import (
-	"cmp"
-	"strings"
-
-	"github.com/capz-doctor/capz-doctor/internal/text"
-)
-
 // Stage is the part of a runbook that a step belongs to.
 type Stage string
 
@@ -24,21 +17,9 @@ type RunbookStep struct {
 	Text  string `json:"text,omitempty"`
 	// Commands are lines for a POSIX shell, to be run in order. One that fails stops the runbook.
 	Commands []string `json:"commands,omitempty"`
+	// YAML holds lines for a file that Text names.
+	YAML []string `json:"yaml,omitempty"`
 }
 
 // PinWarning goes with every offer of a pin.
 const PinWarning = "A pin no longer follows the Kubernetes version: change or remove it at your next version bump."
-
-// Effect says in a few words what a hop does to the pools.
-func (h Hop) Effect() string {
-	var parts []string
-	add := func(what string, pools []string) {
-		if len(pools) > 0 {
-			parts = append(parts, what+" "+text.List(pools, 3))
-		}
-	}
-	add("rolls", h.Rolls)
-	add("blocks", h.Blocked)
-	add("unknown for", h.Unknown)
-	return cmp.Or(strings.Join(parts, "; "), "no pool rolls")
-}

@@ -36,7 +36,7 @@ func capacityAhead(w *world, version string) {
 
 func init() {
 	examples[code.KnownBug] = []example{
-		{"a plan that is not sent", info, func(w *world) { withPlan(w, "v1.22.4") }},
+		{"a plan that is not sent", warning, func(w *world) { withPlan(w, "v1.22.4") }},
 		{"a plan that is missed", failure, func(w *world) { withPlan(w, "v1.22.4"); w.writeFails("ERROR CODE: VMMarketplaceInvalidInput") }},
 		{"a plan that is sent", quiet, func(w *world) { withPlan(w, "v1.23.0") }},
 		{"capacity above the replicas", warning, func(w *world) { capacityAhead(w, "v1.21.1") }},
@@ -47,6 +47,7 @@ func init() {
 			w.amp.Status.Ready = false
 			drop(&w.mp.Spec.ProviderIDList, w.members[1].machine.Spec.ProviderID)
 		}},
+		{"a scale-in", info, func(w *world) { w.runs("v1.21.1"); w.pinned("130.3.20240717"); *w.mp.Spec.Replicas = 1 }},
 		{"no trigger", quiet, func(w *world) { w.runs("v1.21.0") }},
 	}
 }

@@ -3,24 +3,11 @@ package remedy
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
-
-// Upgrade upgrades CAPZ, and with it the core if one is named.
-func Upgrade(f *fleet.Fleet, version, core string) Command {
-	if operator := f.Install.Managed[state.ProviderCAPZ]; operator != nil {
-		patch, _ := json.Marshal(version) // a string always encodes
-		return Patch(f, &operator.Object, `{"spec":{"version":`+string(patch)+`}}`)
-	}
-	command := Management(f, "--kubeconfig-context", "clusterctl", "upgrade", "apply")
-	if core != "" {
-		command = command.With("--core", "cluster-api:"+core, "--bootstrap", "kubeadm:"+core, "--control-plane", "kubeadm:"+core)
-	}
-	return command.With("--infrastructure", "azure:"+version)
-}
 
 // RemoveCondition takes one condition out of a status. It fails if another has taken that place.
 func RemoveCondition(f *fleet.Fleet, o *state.Object, at int, conditionType string) Command {
@@ -33,16 +20,33 @@ func ScalePool(f *fleet.Fleet, pool *fleet.Pool, replicas int) Command {
 	return Patch(f, pool.MachinePool, fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas))
 }
 
-// Doctor is a command of this tool, on the scope and the cluster of a report.
-func Doctor(input report.Input, words ...string) Command {
-	command := New("capz-doctor").With(words...)
-	for _, flag := range [][]string{{"-n", input.Namespace}, {"--cluster-name", input.ClusterName}, {"-l", input.Selector}, {"--context", input.Context}} {
-		if flag[1] != "" {
-			command = command.With(flag...)
-		}
+// Unpin removes the image from a pool's spec.
+func Unpin(f *fleet.Fleet, pool *fleet.Pool) Command {
+	return Patch(f, pool.Object, `{"spec":{"template":{"image":null}}}`)
+}
+
+// SetVersion sets the Kubernetes version at a path such as spec.version.
+func SetVersion(f *fleet.Fleet, o *state.Object, path, version string) Command {
+	patch, _ := json.Marshal(version) // a string always encodes
+	names := strings.Split(path, ".")
+	return Patch(f, o, `{"`+strings.Join(names, `":{"`)+`":`+string(patch)+strings.Repeat("}", len(names)))
+}
+
+// AwaitField waits until a field of an object, such as status.version, has a value.
+func AwaitField(f *fleet.Fleet, o *state.Object, path, value, timeout string) Command {
+	return Verb(f, "wait", o, "--for", "jsonpath={."+path+"}="+value, "--timeout", timeout)
+}
+
+// All joins commands into one line that stops at the first failure.
+func All(commands []Command) Command {
+	var lines []string
+	for _, command := range commands {
+		lines = append(lines, command.String())
 	}
-	if input.Origin == "live" {
-		return command
-	}
-	return command.With("--context").WithVariable(managementVariable)
+	return Command(strings.Join(lines, " && "))
+}
+
+// Doctor starts a command of this tool against the live management cluster.
+func Doctor(f *fleet.Fleet, words ...string) Command {
+	return Management(f, "--context", append([]string{"capz-doctor"}, words...)...)
 }

@@ -48,7 +48,9 @@ func (p *page) list(items []string, most int) {
 }
 
 // code fences commands with more backticks than any of them holds.
-func (p *page) code(commands ...string) {
+func (p *page) code(commands ...string) { p.fenced("sh", commands) }
+
+func (p *page) fenced(language string, commands []string) {
 	if len(commands) == 0 {
 		return
 	}
@@ -59,7 +61,7 @@ func (p *page) code(commands ...string) {
 			fence = max(fence, run+"`")
 		}
 	}
-	fmt.Fprintf(p, "%ssh\n%s\n%s\n\n", fence, strings.Join(lines, "\n"), fence)
+	fmt.Fprintf(p, "%s%s\n%s\n%s\n\n", fence, language, strings.Join(lines, "\n"), fence)
 }
 
 func (p *page) table(header []string, rows [][]string, most int) {

@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"errors"
-	"net/url"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -23,6 +22,5 @@ func PinFile(pool report.Pool) (name string, content []byte, err error) {
 	var file bytes.Buffer
 	file.WriteString("# Keeps the image that the pool runs today.\n# " + report.PinWarning + "\n")
 	err = errors.Join(Data(&file, head, YAML), Data(&file, pool.Plan.Pin, YAML))
-	// No valid name has an underscore, so two pools never share a file.
-	return url.PathEscape(pool.Namespace) + "_" + url.PathEscape(pool.Name) + ".yaml", file.Bytes(), err
+	return report.PinFileName(pool.Namespace, pool.Name), file.Bytes(), err
 }

@@ -142,17 +142,21 @@ func TestRunbookHasEachCommandOnceAndInOrder(t *testing.T) {
 	if len(want) == 0 || len(r.Path) < 2 {
 		t.Fatal("the sample needs pins and hops")
 	}
-	want = append(want, "capz-doctor snapshot")
 	for _, hop := range r.Path {
 		want = append(want, hop.Command)
 	}
-	last := 0
-	for _, command := range append(want, "capz-doctor verify") {
-		at := strings.Index(text, command)
-		if at < last || strings.Count(text, command) != 1 {
-			t.Errorf("out of order, absent or repeated: %s", command)
+	for _, command := range want {
+		if strings.Count(text, command) != 1 {
+			t.Errorf("absent or repeated: %s", command)
 		}
-		last = at
+	}
+	for _, step := range r.Runbook {
+		for _, command := range step.Commands {
+			var found bool
+			if _, text, found = strings.Cut(text, command); !found {
+				t.Fatalf("absent or out of order: %s", command)
+			}
+		}
 	}
 }
 

@@ -25,10 +25,15 @@ func (p *page) runbook() {
 		p.findings(findings, inSteps)
 	}
 	p.stage(report.StageBefore)
-	p.heading(2, "Apply")
-	p.stage(report.StageApply)
-	p.heading(2, "Verify")
-	p.stage(report.StageVerify)
+	p.titledStage("Apply", report.StageApply)
+	p.titledStage("Verify", report.StageVerify)
+}
+
+func (p *page) titledStage(title string, stage report.Stage) {
+	if slices.ContainsFunc(p.report.Runbook, func(step report.RunbookStep) bool { return step.Stage == stage }) {
+		p.heading(2, title)
+		p.stage(stage)
+	}
 }
 
 func (p *page) stage(stage report.Stage) {
@@ -45,6 +50,7 @@ func (p *page) stage(stage report.Stage) {
 			p.paragraph(step.Text)
 		}
 		p.code(step.Commands...)
+		p.fenced("yaml", step.YAML)
 	}
 }
 

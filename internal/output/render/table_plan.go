@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -25,14 +26,7 @@ func (v *tableView) plan() {
 	for _, note := range planNotes(r) {
 		v.say(bold, "Note: ", note)
 	}
-	// The path is shown by itself, with more than its finding's steps say.
-	findings := shown(r, v.wide, report.AnalysisPlan)
-	for i, f := range findings {
-		findings[i].Remedy = slices.DeleteFunc(slices.Clone(f.Remedy), func(s report.Step) bool {
-			return len(r.Path) > 1 && slices.ContainsFunc(r.Path, func(hop report.Hop) bool { return hop.Command == s.Command })
-		})
-	}
-	v.fleetWide(findings)
+	v.fleetWide(shown(r, v.wide, report.AnalysisPlan))
 	v.path()
 	if pins := len(slices.DeleteFunc(plannedGroups(r), func(g report.Group) bool { return g.Plan.Pin == nil })); pins > 0 {
 		v.blank()
@@ -96,11 +90,13 @@ func (v *tableView) path() {
 	v.blank()
 	for i, hop := range v.report.Path {
 		core := ""
-		if hop.MinCore != "" {
-			core = " (needs core " + hop.MinCore + " or later)"
+		if hop.CoreTo != "" {
+			core = ", with Cluster API " + hop.CoreTo
 		}
-		v.say(bold, fmt.Sprintf("Hop %d: ", i+1), hop.Version+core+": "+hop.Effect()+".")
-		v.command(2, hop.Command)
+		v.say(bold, fmt.Sprintf("Hop %d: ", i+1), hop.Version+core+": "+strings.TrimSpace(hop.Effect+". "+hop.How))
+		if hop.Command != "" {
+			v.command(2, hop.Command)
+		}
 	}
 }
 

@@ -36,6 +36,8 @@ type tally struct {
 	groups                   []report.Group
 	verdicts                 map[report.Verdict]int
 	nodes, replaced, removed int
+	// again counts the further replacements of pools that roll more than once on the way.
+	again int
 	// uncounted is true if a roll has no count, caused if one is not pending already, and pinned if a pin stops one.
 	uncounted, caused, pinned bool
 	refused                   int
@@ -54,9 +56,10 @@ func tallyOf(r *report.Report) tally {
 		t.nodes, t.removed = t.nodes+value(plan.Nodes), t.removed+plan.NodesRemoved
 		if plan.Verdict == report.Roll {
 			t.replaced += value(plan.NodesReplaced)
+			t.again += max(value(plan.Replacements)-value(plan.NodesReplaced), 0)
 			t.uncounted = t.uncounted || plan.NodesReplaced == nil
 			t.caused = t.caused || plan.Cause != report.CausePending
-			t.pinned = t.pinned || plan.Pin != nil && plan.Cause == report.CauseUpgrade
+			t.pinned = t.pinned || plan.Pin != nil && (plan.Cause == report.CauseUpgrade || plan.Replacements != nil)
 		}
 	}
 	for _, f := range r.Findings {
@@ -143,6 +146,9 @@ func (t tally) effects() []string {
 	effects = t.add(effects, report.Blocked, "blocks %s")
 	effects = t.add(effects, report.EndlessRoll, "replaces nodes without end in %s")
 	effects = t.add(effects, report.Roll, "replaces "+nodes+" in %s")
+	if t.again > 0 && !t.uncounted {
+		effects = append(effects, fmt.Sprintf("makes %d replacements in all, since some roll more than once", t.replaced+t.again))
+	}
 	if from := countByRole(t.groups, func(g report.Group) bool { return g.Plan.NodesRemoved > 0 || g.Plan.Verdict == report.Removed }); from != "" {
 		effects = append(effects, "removes "+text.Count(t.removed, "node")+" from "+from)
 	}

@@ -61,7 +61,7 @@ var Bugs = []Bug{
 	},
 	{
 		Trigger: GalleryPlan, Product: CAPZ, Spans: []Span{{"", "v1.23.0"}},
-		Severity: report.Info, Struck: report.Error,
+		Severity: report.Warning, Struck: report.Error,
 		Summary:    "does not send a pool's computeGallery.plan to the scale set",
 		Effect:     "Where the image needs its purchase plan, every new instance fails with VMMarketplaceInvalidInput. Replacing Machines changes nothing.",
 		Workaround: "Or, for a private gallery, name the image as sharedGallery with its publisher, offer and sku, and keep maxUnavailable at 0.",

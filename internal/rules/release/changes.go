@@ -66,26 +66,20 @@ func (r Release) MinCore() string {
 	return map[string]string{"v1beta2": "v1.11.0"}[r.CoreAPI]
 }
 
-// Path returns the releases to pass through between two versions: the latest
-// patch of each minor that lies strictly between them.
-func (c Catalogue) Path(from, to string) []Release {
-	start, errStart := Parse(from)
-	end, errEnd := Parse(to)
-	if errStart != nil || errEnd != nil {
-		return nil
-	}
-	var stones []Release
+// Path returns the releases to pass through between two versions: of each minor that
+// lies strictly between them, the latest patch that is not to be avoided, or else its latest.
+func (c Catalogue) Path(from, to string, avoid func(Release) bool) []Release {
+	var path []Release
 	for _, r := range c.Releases {
-		v, err := Parse(r.Version)
-		if err != nil || v.Major != start.Major || v.Minor <= start.Minor || v.Major == end.Major && v.Minor >= end.Minor || v.Major > end.Major {
-			continue
+		switch last := len(path) - 1; {
+		case MinorsBetween(from, r.Version) <= 0 || MinorsBetween(r.Version, to) <= 0:
+		case last < 0 || MinorsBetween(path[last].Version, r.Version) > 0:
+			path = append(path, r)
+		case !avoid(r) || avoid(path[last]):
+			path[last] = r
 		}
-		if n := len(stones); n > 0 && MinorsBetween(stones[n-1].Version, r.Version) == 0 {
-			stones = stones[:n-1]
-		}
-		stones = append(stones, r)
 	}
-	return stones
+	return path
 }
 
 // MinorsBetween counts the minor releases from one version to another, or gives 0 if either does not parse.

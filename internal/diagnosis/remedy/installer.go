@@ -1,0 +1,106 @@
+package remedy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Upgrade is one upgrade of the providers.
+type Upgrade struct {
+	// CAPZ is the new release, or "" where CAPZ stays.
+	CAPZ string
+	// Core is the release of Cluster API that runs afterwards, if known. NewCore is true where that is a change.
+	Core    string
+	NewCore bool
+	// Variables are the feature gates for clusterctl.
+	Variables map[string]bool
+}
+
+// coreRoles are the providers that share the core's version, in the order of their upgrade.
+var coreRoles = []state.ProviderRole{state.ProviderCore, state.ProviderBootstrap, state.ProviderControlPlane}
+
+// Steps says how to make the upgrade with the tool that installed CAPZ. There are commands only where that tool is known to work.
+func (u Upgrade) Steps(f *fleet.Fleet) (how string, commands []Command) {
+	install := f.Install
+	switch {
+	case u.CAPZ != "" && release.Base(u.CAPZ) == "":
+		return "Install " + u.what() + " in the way that its makers describe.", nil
+	case install.Installer == fleet.Helm:
+		return "Helm installed CAPZ. Move its chart, or its image tag and CRDs, to " + u.what() + ". Keep the feature gates.", nil
+	case install.Installer == fleet.Clusterctl && (!u.NewCore || install.Inventory[state.ProviderCore] != nil):
+		return u.byClusterctl(f)
+	case install.Managed[state.ProviderCAPZ] != nil && (!u.NewCore || install.Managed[state.ProviderCore] != nil):
+		return u.byOperator(f)
+	}
+	return "No inventory or provider object says how the controllers were installed. With the tool that did it, move to " + u.what() + ". Keep the feature gates.", nil
+}
+
+func (u Upgrade) what() string {
+	var parts []string
+	if u.NewCore {
+		parts = append(parts, "Cluster API "+u.Core+" with its kubeadm providers")
+	}
+	if u.CAPZ != "" {
+		parts = append(parts, "CAPZ "+u.CAPZ)
+	}
+	return strings.Join(parts, ", and then ")
+}
+
+func (u Upgrade) byClusterctl(f *fleet.Fleet) (string, []Command) {
+	var command Command
+	for _, name := range slices.Sorted(maps.Keys(u.Variables)) {
+		command += Command(fmt.Sprintf("%s=%t ", notVariable.ReplaceAllString(name, "_"), u.Variables[name]))
+	}
+	command += Management(f, "--kubeconfig-context", "clusterctl", "upgrade", "apply")
+	// clusterctl refuses a provider that is not in its inventory.
+	add := func(flag string, role state.ProviderRole, name, version string) {
+		if provider := f.Install.Inventory[role]; provider != nil && version != "" {
+			command = command.With(flag, cmp.Or(provider.ProviderName, name)+":"+version)
+		}
+	}
+	if u.NewCore {
+		add("--core", state.ProviderCore, "cluster-api", u.Core)
+		add("--bootstrap", state.ProviderBootstrap, "kubeadm", u.Core)
+		add("--control-plane", state.ProviderControlPlane, "kubeadm", u.Core)
+	}
+	add("--infrastructure", state.ProviderCAPZ, "azure", u.CAPZ)
+	version := "of the core's minor"
+	if u.Core != "" {
+		version = clusterapi.LatestPatch(u.Core)
+	}
+	how := "Use clusterctl " + version + ", with the configuration that you installed with: it must match the core that the hop ends on."
+	return how, []Command{command.With("--wait-providers")}
+}
+
+func (u Upgrade) byOperator(f *fleet.Fleet) (string, []Command) {
+	var commands []Command
+	add := func(role state.ProviderRole, version string) {
+		provider := f.Install.Managed[role]
+		if provider == nil || version == "" {
+			return
+		}
+		quoted, _ := json.Marshal(version) // a string always encodes
+		fields := `"version":` + string(quoted)
+		if provider.Spec.EnableAutomaticUpdate {
+			// Turtles would put its own version back.
+			fields += `,"enableAutomaticUpdate":false`
+		}
+		commands = append(commands, Patch(f, &provider.Object, `{"spec":{`+fields+`}}`), AwaitField(f, &provider.Object, "status.installedVersion", version, "15m"))
+	}
+	if u.NewCore {
+		for _, role := range coreRoles {
+			add(role, u.Core)
+		}
+	}
+	add(state.ProviderCAPZ, u.CAPZ)
+	return "The providers belong to " + string(f.Install.Installer) + ", which upgrades one at a time. If Git owns these objects, commit the same changes in this order.", commands
+}

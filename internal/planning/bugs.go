@@ -1,0 +1,53 @@
+package planning
+
+import (
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// checkBugs reports the known bugs of the releases that the plan ends on, and those that it only passes through.
+func (p *planner) checkBugs(hops []hop, core string) {
+	for _, bug := range release.Bugs {
+		installed, rel := p.Installed.Release.Version, p.Target.Release
+		version := rel.Version
+		if bug.Product == release.Core {
+			installed, version = p.observed.Install.Core, core
+		} else if at := slices.IndexFunc(hops, func(h hop) bool { return bug.In(h.Release.Version) }); at >= 0 && !bug.In(version) && !bug.In(installed) {
+			rel, version = hops[at].Release, hops[at].Release.Version
+		}
+		if !bug.In(version) {
+			continue
+		}
+		today := map[string]bool{}
+		for _, c := range p.observed.Clusters {
+			for _, e := range p.observed.Exposures(bug, c, p.Installed.Release) {
+				today[c.Key()+"/"+e.Object.Metadata.Name] = bug.In(installed)
+			}
+		}
+		for _, c := range p.fleet.Clusters {
+			for _, e := range p.fleet.Exposures(bug, c, rel) {
+				d := p.KnownBug(bug, version, e)
+				if d.Planned = !today[c.Key()+"/"+e.Object.Metadata.Name]; d.Planned && d.Severity == report.Info {
+					d.Severity = report.Warning
+				}
+			}
+		}
+	}
+}
+
+// harmful reports whether a release of CAPZ has a bug whose trigger is present, and that the installed one lacks.
+func (p *planner) harmful(rel release.Release) bool {
+	for _, bug := range release.Bugs {
+		if bug.Product != release.CAPZ || !bug.In(rel.Version) || bug.In(p.Installed.Release.Version) {
+			continue
+		}
+		for _, c := range p.fleet.Clusters {
+			if len(p.fleet.Exposures(bug, c, rel)) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
