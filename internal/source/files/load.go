@@ -116,7 +116,7 @@ func (l *loader) readAll(ctx context.Context, inputs []input) error {
 func (l *loader) add(o *object) (parsed decode.Document, err error) {
 	doc, src, file := o.text, o.source, l.contents[o.source.File]
 	file.documents++
-	if int64(countValues(doc)) > l.documentLimit()/bytesPerValue {
+	if l.tooDense(o) {
 		return parsed, tooManyValues(src)
 	}
 	if isKustomization(src.File, o.header.APIVersion) {

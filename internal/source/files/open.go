@@ -106,12 +106,20 @@ const (
 	itemsPerDocument = 32
 )
 
-// countValues is a cheap upper bound on the values in JSON.
-func countValues(text []byte) int { return bytes.Count(text, []byte(",")) }
+// tooDense reports whether a document that would be decoded has too many values. Commas are a cheap upper bound.
+func (l *loader) tooDense(o *object) bool {
+	_, known := state.KindOf(o.header.APIVersion, o.header.Kind)
+	decoded := known || o.header.Kind == ""
+	return decoded && int64(bytes.Count(o.text, []byte(","))) > l.documentLimit()/(4*bytesPerValue)
+}
 
-// countNodes is the same for a line of YAML, where a dash, a bracket or the line itself starts a value too.
+// countNodes bounds the values that start in a line of YAML.
 func countNodes(line []byte) int {
-	return 1 + countValues(line) + bytes.Count(line, []byte("- ")) + bytes.Count(line, []byte("[")) + bytes.Count(line, []byte("{"))
+	nodes := 1
+	for _, mark := range []string{",", "- ", "-\n", "-\r", "[", "{"} {
+		nodes += bytes.Count(line, []byte(mark))
+	}
+	return nodes
 }
 
 // documentLimit bounds what must be in memory at once: one object, or one item of a list.
