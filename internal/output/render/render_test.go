@@ -62,7 +62,7 @@ func rendered(t *testing.T, r *report.Report, format string) string {
 
 var commandLine = regexp.MustCompile(`^ +(\w+=\S+ )*(kubectl|az|clusterctl|capz-doctor|git) `)
 
-func TestTablesFit100Columns(t *testing.T) {
+func TestTablesFitTheTerminal(t *testing.T) {
 	reports := map[string]*report.Report{"demo": sample(t), "verify": verification(t)}
 	for name := range testfleet.Expectations(t) {
 		st := testfleet.Capture(t, name)
@@ -74,9 +74,13 @@ func TestTablesFit100Columns(t *testing.T) {
 		reports[name+" "+focus] = gated(testfleet.Analyse(t, st, analysis.Request{Command: "inspect", Inspect: &analysis.Inspect{Name: focus}}))
 	}
 	for name, r := range reports {
-		for line := range strings.Lines(rendered(t, r, Table)) {
+		var out strings.Builder
+		if err := Write(&out, r, Table, Terminal{Width: 40}); err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(out.String()) {
 			// A command, a path or an ID is never broken, so that it can be copied.
-			if width := utf8.RuneCountInString(line) - 1; width > defaultColumns && !commandLine.MatchString(line) && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
+			if width := utf8.RuneCountInString(line) - 1; width > leastColumns && !commandLine.MatchString(line) && len(strings.Fields(strings.TrimPrefix(strings.TrimSpace(line), "At: "))) > 1 {
 				t.Errorf("%s: %d columns: %s", name, width, line)
 			}
 		}
