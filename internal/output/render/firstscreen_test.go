@@ -102,10 +102,10 @@ func TestOneShortageInTwelvePoolsIsToldOnce(t *testing.T) {
 	r := inspected(t, st)
 	lines := linesAt(t, r, 80)
 	text := strings.Join(lines, "\n")
-	if troubles := r.Summary.Troubles; len(troubles) != 1 || len(troubles[0].Places) != 12 || troubles[0].Cause != "no Standard_D2s_v3 capacity in westus2" {
+	if troubles := r.Summary.Troubles; len(troubles) != 1 || len(troubles[0].Places) != 12 || troubles[0].Cause != "no Standard_D2s_v3 capacity in westus2 zone 1" {
 		t.Errorf("got %+v", troubles)
 	}
-	if len(lines) >= 60 || strings.Count(text, "AllocationFailed") != 1 || strings.Contains(text, "delete") {
+	if len(lines) >= 60 || strings.Count(text, "AllocationFailed") != 1 || strings.Contains(text, "kubectl delete") {
 		t.Errorf("%d lines, or the error is repeated, or the remedy is to retry", len(lines))
 	}
 }

@@ -58,9 +58,9 @@ func (s *screen) say(colour, label, text string) {
 	}
 }
 
-// headline writes bold text.
-func (s *screen) headline(text string) {
-	s.WriteString(s.paint(bold, strings.Join(wrap(strings.Fields(Plain(text)), s.columns, s.columns), "\n")) + "\n")
+// paragraph writes text in one colour.
+func (s *screen) paragraph(colour, text string) {
+	s.WriteString(s.paint(colour, strings.Join(wrap(strings.Fields(Plain(text)), s.columns, s.columns), "\n")) + "\n")
 }
 
 // command writes a command on one line, however long, so that it can be copied.

@@ -14,6 +14,9 @@ import (
 // few is how many alike rows or commands the default table shows before it counts the rest.
 const few = 5
 
+// examples is how many it shows for a cause that many groups share.
+const examples = 2
+
 // tableView is the human view of one report.
 type tableView struct {
 	screen
@@ -24,7 +27,7 @@ type tableView struct {
 func writeTable(w io.Writer, r *report.Report, wide bool, terminal Terminal) error {
 	v := &tableView{screen: screen{colour: terminal.Colour, columns: max(cmp.Or(terminal.Width, defaultColumns), leastColumns)}, report: r, wide: wide}
 	for _, headline := range headlines(r) {
-		v.headline(headline)
+		v.paragraph(bold, headline)
 	}
 	v.say(uncoloured, "", provenance(r))
 	for _, note := range r.Notes {
@@ -47,7 +50,12 @@ func writeTable(w io.Writer, r *report.Report, wide bool, terminal Terminal) err
 		if r.Result.ExitCode == 0 {
 			colour = green
 		}
-		v.WriteString(v.paint(colour, ResultLine(r)) + "\n")
+		if terminal.Width > 0 {
+			v.paragraph(colour, ResultLine(r))
+		} else {
+			// In a log it stays one line, so that tail -1 gives all of it.
+			v.WriteString(v.paint(colour, ResultLine(r)) + "\n")
+		}
 	}
 	_, err := w.Write(append(bytes.TrimRight(v.Bytes(), "\n"), '\n'))
 	return err
@@ -56,11 +64,13 @@ func writeTable(w io.Writer, r *report.Report, wide bool, terminal Terminal) err
 // inFull reports whether every instance, command and piece of evidence is shown.
 func (v *tableView) inFull() bool { return v.wide || v.report.Focus != "" }
 
-func (v *tableView) limit(n int) int {
+func (v *tableView) limit(n int) int { return v.limitTo(n, few) }
+
+func (v *tableView) limitTo(n, most int) int {
 	if v.inFull() {
 		return n
 	}
-	return min(n, few)
+	return min(n, most)
 }
 
 // badge writes a line that starts with a label, such as ERROR.
@@ -73,12 +83,12 @@ func colourOf(label string) string {
 }
 
 // advice writes what Azure said, what happens next and what to do.
-func (v *tableView) advice(e entry) {
+func (v *tableView) advice(e entry, most int) {
 	lead := e.lead()
 	// The sample fleet's files are not there to open.
 	embedded := v.report.Input.Origin == "demo" && v.report.Provider.Change == "" && lead.Analysis != report.AnalysisWaivers
 	if at := places(e.findings); len(at) > 0 && !embedded {
-		v.say(uncoloured, "  At: ", text.List(at, v.limit(len(at))))
+		v.say(uncoloured, "  At: ", text.List(at, v.limitTo(len(at), most)))
 	}
 	if lead.Waived {
 		v.say(cyan, "  Waived: ", lead.WaiverReason)
@@ -101,17 +111,17 @@ func (v *tableView) advice(e entry) {
 		v.say(bold, "  Next: ", nextOf(lead))
 	}
 	if worst(e.all()).Rank() > report.Info.Rank() || v.inFull() {
-		v.remedy(e.steps())
+		v.remedy(e.steps(), most)
 	}
 }
 
-func (v *tableView) remedy(steps []step) {
+func (v *tableView) remedy(steps []step, most int) {
 	for i, s := range steps {
 		v.say(bold, fmt.Sprintf("  %d. ", i+1), withRisk(s.text, s.risk))
-		for _, command := range s.commands[:v.limit(len(s.commands))] {
+		for _, command := range s.commands[:v.limitTo(len(s.commands), most)] {
 			v.command(5, command)
 		}
-		v.more("     ", len(s.commands)-v.limit(len(s.commands)))
+		v.more("     ", len(s.commands)-v.limitTo(len(s.commands), most))
 	}
 }
 
@@ -148,7 +158,7 @@ func (v *tableView) fleetWide(findings []report.Finding) {
 		for _, group := range groupBy(e.followers, alike) {
 			v.headEntry(follower, group, "")
 		}
-		v.advice(e)
+		v.advice(e, few)
 	}
 }
 

@@ -55,20 +55,13 @@ func (v *tableView) troubles() {
 	}
 }
 
-// clipped aligns the troubles' rows, and keeps each to one line. The cause matters more than the kind and the age, so those go first.
+// clipped aligns the troubles' rows, and keeps each to one line. The cause matters more than the kind, so that goes first.
 func (v *tableView) clipped(rows [][]string, margin int) []string {
-	const kindColumn, ageColumn, leastCause, leastName = 1, 2, 36, 24
-	without := func(column int) {
-		for i, row := range rows {
-			rows[i] = slices.Delete(row, column, column+1)
-		}
-	}
+	const kindColumn, leastCause, leastName = 1, 36, 24
 	room := func() int { return v.columns - margin - utf8.RuneCountInString(Align(rows)[0]) + len("CAUSE") }
 	longest := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(row[len(row)-1]) }))
-	for _, column := range []int{kindColumn, ageColumn} {
-		if room() < min(longest, leastCause) {
-			without(column)
-		}
+	if room() < min(longest, leastCause) {
+		rows = mapped(rows, func(row []string) []string { return slices.Delete(row, kindColumn, kindColumn+1) })
 	}
 	if lacking := leastName - room(); lacking > 0 {
 		width := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(Plain(row[0])) }))
@@ -120,7 +113,11 @@ func (v *tableView) entry(s *section, e entry, cause string) {
 	if withRows {
 		v.troubledRows(s, e)
 	}
-	v.advice(e)
+	if s.sharers != nil {
+		v.advice(e, examples)
+	} else {
+		v.advice(e, few)
+	}
 }
 
 // ownNext is what happens next to followers that need action, where their cause does not say it.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
-	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -140,7 +139,8 @@ func severityOf(f *report.Finding) report.Severity {
 func (p *place) sharedCause(causes map[*report.Finding]bool) string {
 	switch {
 	case p.shortage != nil:
-		return fmt.Sprint(*p.shortage, p.lead.Waived)
+		// A size that is short in several zones of a region is one shortage.
+		return fmt.Sprintln(p.shortage.Class, p.shortage.Size, p.shortage.Region, p.lead.Waived)
 	case p.root != nil && p.root.GroupKey() == "" && causes[p.root]:
 		return p.root.ID
 	}
@@ -152,6 +152,8 @@ func (p *place) likeness() string {
 	switch {
 	case p.root == nil:
 		return "short"
+	case p.shortage != nil:
+		return "shortage"
 	case severityOf(p.lead).Rank() <= report.Info.Rank():
 		return p.root.Code + " " + string(severityOf(p.lead))
 	}
@@ -163,116 +165,4 @@ func azureCode(f *report.Finding) string {
 		return ""
 	}
 	return f.AzureError.Code
-}
-
-// loss is a Trouble with what puts it in order.
-type loss struct {
-	report.Trouble
-	tier  tier
-	nodes int
-}
-
-type tier int
-
-// The tiers, worst first. Within one, more lost nodes come first.
-const (
-	quorumLost tier = iota
-	controllerDown
-	noUsableNode
-	quorumAtRisk
-	needAction
-	onlyShort
-	forInformation
-)
-
-func (l loss) compare(other loss) int {
-	return cmp.Or(cmp.Compare(l.tier, other.tier), other.nodes-l.nodes, other.Severity.Rank()-l.Severity.Rank())
-}
-
-func (p *place) tier() tier {
-	switch severity := severityOf(p.lead); {
-	case p.lead == nil:
-		return onlyShort
-	case severity.Rank() <= report.Info.Rank():
-		return forInformation
-	case p.lead.Code == code.ControlPlaneDegraded && severity == report.Error:
-		return quorumLost
-	case p.lead.Code == code.ControllerDown:
-		return controllerDown
-	case p.group != nil && p.group.Usable != nil && *p.group.Usable == 0 && value(p.group.Desired) > 0:
-		return noUsableNode
-	case p.lead.Code == code.ControlPlaneDegraded:
-		return quorumAtRisk
-	}
-	return needAction
-}
-
-func lossOf(places []*place) loss {
-	first := places[0]
-	l := loss{Trouble: report.Trouble{Shortage: first.shortage, Cause: causeOf(places)}, tier: forInformation}
-	var desired, usable int
-	counted := true
-	for _, p := range places {
-		l.tier = min(l.tier, p.tier())
-		where := report.Place{Namespace: p.namespace, Cluster: p.cluster}
-		if g := p.group; g != nil {
-			where.Kind, where.Name, where.Role = g.Kind, g.Name, g.Role
-			desired, usable, counted = desired+value(g.Desired), usable+value(g.Usable), counted && g.Desired != nil && g.Usable != nil
-			l.Desired, l.Usable = &desired, &usable
-			if g.Usable != nil {
-				l.nodes += max(value(g.Desired)-*g.Usable, 0)
-			}
-		} else if p.cluster == "" {
-			where.Namespace = ""
-		}
-		l.Places = append(l.Places, where)
-		for _, f := range p.findings {
-			l.Findings = append(l.Findings, f.ID)
-		}
-		if severityOf(p.lead).Rank() > l.Severity.Rank() {
-			l.Severity = severityOf(p.lead)
-		}
-		if p.lead != nil {
-			if since := cmp.Or(p.root.Since, p.lead.Since); !since.IsZero() && (l.Since.IsZero() || since.Before(l.Since)) {
-				l.Since = since
-			}
-		}
-	}
-	if !counted {
-		l.Desired, l.Usable = nil, nil
-	}
-	return l
-}
-
-func causeOf(places []*place) string {
-	first := places[0]
-	switch {
-	case first.root == nil:
-		return "short of nodes, with no fault found"
-	case first.shortage != nil:
-		return describeShortage(*first.shortage)
-	case slices.ContainsFunc(places, func(p *place) bool { return p.root.Summary != first.root.Summary }):
-		return first.root.Code
-	case first.root.Instance == "" || len(places) > 1:
-		return first.root.Summary
-	}
-	// A summary of an instance does not say how many have it.
-	alike := 0
-	for _, f := range first.findings {
-		if f.Code == first.root.Code && f.Summary == first.root.Summary {
-			alike++
-		}
-	}
-	return text.Count(alike, "machine") + ": " + first.root.Summary
-}
-
-func describeShortage(s report.Shortage) string {
-	cause := "no " + s.Size + " " + s.Class
-	if s.Region != "" {
-		cause += " in " + s.Region
-	}
-	if s.Zone != "" {
-		cause += ", zone " + s.Zone
-	}
-	return cause
 }
