@@ -21,6 +21,7 @@ import (
 type Session struct {
 	source  Source
 	request analysis.Request
+	cluster *kube.Reader
 	// arm is nil if Azure is left out.
 	arm *azure.Reader
 }
@@ -39,7 +40,7 @@ func Open(source Source, request analysis.Request) (*Session, error) {
 	}
 	// A later kubectl config use-context must not move the session to another cluster.
 	source.Kube.Context = cluster.Context()
-	s := &Session{source: source, request: request}
+	s := &Session{source: source, request: request, cluster: cluster}
 	if !source.NoAzure {
 		s.arm, err = azure.NewReader(source.Azure)
 	}
@@ -48,6 +49,7 @@ func Open(source Source, request analysis.Request) (*Session, error) {
 
 // Close drops the idle connections.
 func (s *Session) Close() {
+	s.cluster.Close()
 	if s.arm != nil {
 		s.arm.Close()
 	}
@@ -60,7 +62,8 @@ func (s *Session) Read(ctx context.Context, clock time.Time) (*state.State, erro
 	if err != nil {
 		return nil, err
 	}
-	defer cluster.Close()
+	// client-go gives a reader the connections of an earlier one, but only if that is kept until now.
+	s.cluster = cluster
 	if s.arm != nil {
 		s.arm.NextRound()
 	}
