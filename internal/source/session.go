@@ -33,6 +33,7 @@ func Open(source Source, request analysis.Request) (*Session, error) {
 	}
 	source.Kube.Namespace, source.Kube.Clusters = request.Scope.Namespace, request.Scope.Clusters()
 	source.Kube.Upgrade = request.Plan != nil || request.Command == "snapshot"
+	source.Kube.Change = request.Plan != nil && request.Plan.Manifests != nil
 	source.connectOutput()
 	cluster, err := kube.NewReader(source.Kube)
 	if err != nil {

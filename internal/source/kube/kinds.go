@@ -102,12 +102,28 @@ func (r *Reader) listingOf(kind state.Kind) listing {
 		// The workers' hold join tokens, and decide no roll.
 		l.selector, l.cached = state.LabelControlPlane, true
 	}
-	// Objects that people write stay whole: clusters can share them, and a change can move them.
-	madeByController := l.cached || kind.Name == state.KindMachineSet
-	if madeByController && !slices.ContainsFunc(r.options.Clusters, isNoLabelValue) {
+	if len(r.options.Clusters) == 0 || kind.Use == state.ForInstall {
+		return l
+	}
+	// From etcd, the server would decode every cluster's objects to select one's.
+	l.cached = true
+	if r.selectsByCluster(kind) && !slices.ContainsFunc(r.options.Clusters, isNoLabelValue) {
 		l.clusters = r.options.Clusters
 	}
 	return l
+}
+
+// selectsByCluster reports whether other clusters' objects of the kind can be left unread.
+// Templates are not among those, being shared, nor are pools: two may name one scale set.
+func (r *Reader) selectsByCluster(kind state.Kind) bool {
+	switch kind.Name {
+	case state.KindMachineDeployment, state.KindKubeadmControlPlane, state.KindMachineHealthCheck:
+		// A change can move these from one cluster to another.
+		return !r.options.Change
+	case state.KindMachineSet, state.KindKubeadmConfig:
+		return true
+	}
+	return perMachine(kind)
 }
 
 func isNoLabelValue(name string) bool { return len(validation.IsValidLabelValue(name)) > 0 }

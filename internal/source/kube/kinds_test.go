@@ -44,6 +44,13 @@ func TestClusterNamesNarrowTheListsOfMachines(t *testing.T) {
 	}
 }
 
+func TestAChangeSeesEveryClustersDeployments(t *testing.T) {
+	f := newManagement(t)
+	f.add(state.KindMachineDeployment, "default", "md", nil, state.LabelCluster, "two")
+	wantCount(t, "without a change", len(f.read(t, Options{Clusters: []string{"one"}}).Kubernetes.MachineDeployments), 0)
+	wantCount(t, "with a change", len(f.read(t, Options{Clusters: []string{"one"}, Change: true}).Kubernetes.MachineDeployments), 1)
+}
+
 func TestQuietListIsReadAfterCompaction(t *testing.T) {
 	f := newManagement(t)
 	fromCache := false

@@ -33,7 +33,7 @@ type listing struct {
 	// clusters, if set, leaves out the objects that are labelled for any other cluster.
 	clusters []string
 	// cached lets the API server's watch cache answer, as it does for the controllers.
-	// Decoding long lists from etcd is most of a large run. Short ones go through
+	// Decoding long lists from etcd is most of a large run. The controllers always come through
 	// etcd, so that a server that is cut off from it still fails the run.
 	cached bool
 	// fixed, if set, is called each time that the server has fixed the list's content.

@@ -24,8 +24,10 @@ type Options struct {
 	Overrides clientcmd.ConfigOverrides
 	// Namespace narrows the lists. Empty means all, whatever the context says.
 	Namespace string
-	// Clusters narrows the long lists to the clusters of these names. None means all.
+	// Clusters narrows most lists to the clusters of these names. None means all.
 	Clusters []string
+	// Change says that proposed manifests will be laid over what is read.
+	Change bool
 	// Upgrade also reads what only plans need.
 	Upgrade bool
 	// Log, if set, gets one redacted line per request. Calls never overlap.
