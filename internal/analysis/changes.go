@@ -80,6 +80,10 @@ func (c *accountant) addEdit(edit *planning.Edit) {
 		c.doubt(head, noCluster(clusters[missing]))
 	case c.outOfScope(head):
 		c.leave(head, report.OutOfScope, "outside the scope")
+	case len(edit.Refusals) > 0:
+		c.add(head, report.Evaluated, "it will be refused")
+	case len(edit.Reverted) > 0:
+		c.add(head, report.Evaluated, "its topology will revert it")
 	case unknown != "":
 		c.doubt(head, fmt.Sprintf("%s is not a known field of %s; correct its name or its indentation", unknown, head.Kind))
 	case edit.Old == nil:

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/planning"
@@ -13,9 +12,7 @@ func (a *analyser) plan(options planning.Options) {
 	p := a.proposal
 	if p != nil {
 		options.Proposed = p.after.Only(p.kept)
-		options.Edits = slices.DeleteFunc(slices.Clone(p.Edits), func(edit *planning.Edit) bool {
-			return !slices.ContainsFunc(p.clustersOf(edit.New.Head()), func(key string) bool { return p.kept[key] })
-		})
+		options.Edits = p.editsInScope(a.Scope)
 		a.report.Notes = append(a.report.Notes, p.Notes...)
 		a.report.Provider.Change = describeChange(a.Plan.Change)
 		a.addPools(options.Proposed)

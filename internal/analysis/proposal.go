@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -28,12 +29,13 @@ func (a *analyser) join(st *state.State) (err error) {
 		return err
 	}
 	p := &proposal{}
-	if p.before, err = fleet.JoinAll(st, a.Scope.Namespace); err != nil {
+	if p.before, err = fleet.JoinAll(planning.WithImpliedGroups(st), a.Scope.Namespace); err != nil {
 		return err
 	}
 	if p.Proposal, err = planning.Overlay(p.before, a.Plan.Change); err != nil {
 		return err
 	}
+	planning.Admit(p.before, p.Proposal, a.webhooks(p.before.Install))
 	if p.after, err = fleet.JoinAll(p.State, a.Scope.Namespace); err != nil {
 		return err
 	}
@@ -47,6 +49,26 @@ func (a *analyser) join(st *state.State) (err error) {
 	}
 	a.proposal, a.fleet = p, p.before.Only(p.kept)
 	return nil
+}
+
+// webhooks names the releases that receive the change, which is applied after any upgrade.
+func (a *analyser) webhooks(installed fleet.Install) planning.Webhooks {
+	var proposed fleet.Install
+	if a.Plan.Manifests != nil {
+		proposed = fleet.ProposedInstall(&a.Plan.Manifests.Kubernetes)
+	}
+	return planning.Webhooks{Core: cmp.Or(a.Plan.CoreTo, proposed.Core, installed.Core), CAPZ: cmp.Or(a.Plan.To, proposed.Version, a.From, installed.Version)}
+}
+
+// editsInScope returns the edits of the clusters that are analysed, and those of no cluster, such as an unused template.
+func (p *proposal) editsInScope(scope state.Scope) []*planning.Edit {
+	return slices.DeleteFunc(slices.Clone(p.Edits), func(edit *planning.Edit) bool {
+		head := edit.New.Head()
+		if edit.Clusters = p.clustersOf(head); len(edit.Clusters) == 0 {
+			return scope.Namespace != "" && scope.Namespace != p.before.Namespace(head)
+		}
+		return !slices.ContainsFunc(edit.Clusters, func(key string) bool { return p.kept[key] })
+	})
 }
 
 // selectClusters takes a cluster to be in scope if it is before or after, so that a new label cannot hide a roll.

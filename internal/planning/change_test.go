@@ -75,7 +75,7 @@ func TestProposedManifests(t *testing.T) {
 	wantFindings(t, r, code.ChangeRollsNodes, "warning pool-pinned")
 
 	r = plan(t, st, with(manifests(t, "fresh", "latest", ""), ""))
-	wantPlan(t, r, "fresh", "blocked change")
+	wantText(t, testfleet.WithCode(r, code.ChangeRejected)[0].Summary, "MachinePool/fresh", "spec.template.spec.version")
 	wantPlan(t, plan(t, st, with(manifests(t, "fresh", "v1.31.1", ""), "v1.18.0")), "fresh", "new change 0")
 }
 
@@ -224,7 +224,7 @@ func TestTwoManifestsForOneObjectAreRefused(t *testing.T) {
 func TestANewTopologyVersionRolls(t *testing.T) {
 	st := testfleet.Case(t, "explicit-id-managed")
 	st.Kubernetes.Clusters[0].Spec.Topology.Version = "v1.30.4"
-	for version, want := range map[string][]string{"v1.30.4": nil, "v1.31.1": {"warning c1"}} {
+	for version, want := range map[string][]string{"v1.30.4": nil, "v1.31.1": {"warning c1-control-plane"}} {
 		cluster := testfleet.Manifests(t, "{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: c1}, spec: {topology: {version: "+version+"}}}")
 		wantFindings(t, plan(t, st, with(cluster, "")), code.ChangeRollsNodes, want...)
 	}

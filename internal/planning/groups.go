@@ -1,151 +1,202 @@
 package planning
 
 import (
-	"time"
+	"fmt"
+	"slices"
 
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/planning/feasibility"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// planGroups says what the next machine of each MachineDeployment and control plane gets.
-func (p *planner) planGroups() {
-	key := func(g *fleet.Group) string { return g.Cluster.Namespace + "/" + finding.Name(g.Object) }
-	observed := map[string]*fleet.Group{}
-	for _, c := range p.observed.Clusters {
-		for _, group := range c.MachineGroups() {
-			observed[key(group)] = group
-		}
-	}
+// groupPlan is a control plane, a MachineDeployment or an AKS pool on its way through the planner.
+type groupPlan struct {
+	report.Plan
+	// group is as proposed. before is nil where the change creates it.
+	group, before *fleet.Group
+	// going holds the machines that a roll replaces, or may replace.
+	going []clusterapi.Machine
+	pace  clusterapi.Pace
+	// trigger is the known roll that an upgrade of the core meets.
+	trigger *clusterapi.UpgradeRoll
+	// today and next are the images of the next machine. Each is the zero Choice where it is not known.
+	today, next image.Choice
+	blocker     *finding.Draft
+}
+
+// planGroups predicts every group that is no scale set.
+func (p *planner) planGroups() []*groupPlan {
+	var plans []*groupPlan
+	before := GroupsByKey(p.observed)
 	for _, c := range p.fleet.Clusters {
-		for _, group := range c.MachineGroups() {
-			if group.AKS == nil {
-				p.planGroup(group, observed[key(group)])
-			}
+		for _, g := range c.MachineGroups() {
+			plan := p.predictGroup(g, before[GroupKey(g)], p.observed.Install.Core, p.CoreTo)
+			p.needKubeadm(plan)
+			p.checkTemplates(plan)
+			p.planImage(plan)
+			plans = append(plans, plan)
 		}
 	}
+	return plans
 }
 
-// nextImage is the zero Choice where the image is not known. The error is one with which CAPZ fails.
-func (p *planner) nextImage(side Side, group *fleet.Group) (image.Choice, error) {
-	if group == nil || group.Template == nil {
-		return image.Choice{}, nil
+// needKubeadm accounts for the kinds that only a plan reads, where this one rests on them.
+func (p *planner) needKubeadm(plan *groupPlan) {
+	if topologyOf(plan.group) != nil {
+		p.ledger.NeedKind(state.KindClusterClass)
 	}
-	choice, err := p.ledger.NextImage(side.Release, group)
-	if image.Rejected(err) {
-		return image.Choice{}, err
-	}
-	return choice, nil
-}
-
-func (p *planner) planGroup(group, before *fleet.Group) {
-	c := group.Cluster
-	place := func(d *finding.Draft) *finding.Draft { return d.InCluster(c).On(group.Object) }
-	today, rejectedToday := p.nextImage(p.Installed, before)
-	next, rejected := p.nextImage(p.Target, group)
-	rolls := before != nil && (!sameVersion(before.Version(), group.Version()) || before.TemplateName != group.TemplateName)
-	if rolls {
-		place(p.groupRoll(group, before, today, next))
-	}
-	if group.Template == nil {
-		if p.observed.Read(state.ReadKind, state.KindAzureMachineTemplate).Outcome != state.Failed {
-			p.ledger.Uncheck("the image of AzureMachineTemplates that were not read", group.TemplateName)
-		}
+	if plan.before == nil || plan.before.Object.Kind != state.KindKubeadmControlPlane || plan.before.Manifest() {
 		return
 	}
-	named := group.Template.Spec.Template.Spec.Image
-	described := fleet.DescribeGroup(group)
-	described.CurrentImage, described.CurrentLabel = imageAndLabel(today.Deployed())
-	described.TargetImage, described.TargetLabel = imageAndLabel(next.Deployed())
-	p.Groups = append(p.Groups, described)
-
-	if d := p.VersionMismatch(named, &group.Template.Object, group.Version()); d != nil {
-		if place(d); rolls {
-			planned(d).Severity = report.Error
-		}
-	}
-	if rejected != nil {
-		place(p.unresolvable(rejected.Error())).Planned = rejectedToday == nil
-		return
-	}
-	changes, decided := image.Differ(today, next)
-	if next.Complete() {
-		if d := p.Unavailable(p.ledger.Image(c.Account, c.Location, next.Deployed().Reference), next.Deployed(), c.Account, c.Location); d != nil {
-			d.InCluster(c).On(&group.Template.Object).Planned = changes || before == nil
-		}
-	}
-	if !decided && named == nil && before != nil && (!p.SameRelease || rolls) {
-		p.ledger.Uncheck("whether the default image changes for the next machine", group.Object.Metadata.Name)
-	}
-	if !changes {
-		return
-	}
-	if d := p.osChange(today.Deployed(), next); d != nil {
-		planned(place(d))
-	}
-	if !rolls && named == nil {
-		planned(place(p.Add(code.FutureMachinesChange, report.Warning, "nothing rolls, but the next machine gets %s instead of %s", described.TargetLabel, described.CurrentLabel))).
-			Saw(finding.Name(&group.Template.Object), "spec.template.spec.image", "unset", time.Time{}).
-			Then(report.DoesNotHeal, "Existing VMs stay. The next scale-up, remediation or rollout uses the new default, so the group becomes mixed.").
-			Advise("Pinning needs a new template, which would roll it. Check the new image now, and pin at the next planned rollout.")
+	p.ledger.NeedKind(state.KindKubeadmConfig)
+	if !p.observed.KindRead(state.KindKubeadmConfig, p.index().observedKinds[state.KindKubeadmConfig]) {
+		p.ledger.Uncheck("control-plane machines against their own KubeadmConfigs", "")
 	}
 }
 
-// groupRoll reports Cluster API's own rollout, which any new version or template starts.
-func (p *planner) groupRoll(group, before *fleet.Group, today, next image.Choice) *finding.Draft {
-	severity, what := report.Warning, "version "+group.Version()
-	if sameVersion(before.Version(), group.Version()) {
-		what = "template " + group.TemplateName
-		if differ, _ := image.Differ(today, next); !differ || group.Template.Spec.Template.Spec.Image == nil {
-			severity = report.Error
-		}
-	}
-	return planned(p.Add(code.ChangeRollsNodes, severity, "the proposed %s replaces every machine", what)).
-		Then(report.DoesNotHeal, "Cluster API rolls it out by the %s's own strategy.", group.Object.Kind).
-		Advise("Make sure that the rollout is meant.")
+// installedGroupPlan is what happens to an observed group if nothing is touched.
+func (p *planner) installedGroupPlan(g *fleet.Group) *report.Plan {
+	return &p.predictGroup(g, g, p.observed.Install.Core, "").Plan
 }
 
-// checkTopologies reports a new version in a Cluster's topology, which Cluster API passes on to all its machines.
-func (p *planner) checkTopologies() {
-	today := map[string]string{}
-	for _, c := range p.observed.Clusters {
-		if c.Object != nil {
-			today[c.Key()] = c.Object.Spec.Topology.Version
+// predictGroup plans the step from one core to another, which is "" if the core stays.
+func (p *planner) predictGroup(g, before *fleet.Group, core, coreTo string) *groupPlan {
+	plan := &groupPlan{group: g, before: before, Plan: report.Plan{Verdict: report.Unchanged, Basis: report.BasisSpec}}
+	switch {
+	case before == nil:
+		plan.Nodes, plan.Reason = new(0), "it has no machines yet"
+	case g.Deleting():
+		plan.Reason = "it is being deleted"
+	case g.AKS != nil:
+		p.predictAKS(plan)
+	case g.ControlPlane != nil && g.Object.Kind != state.KindKubeadmControlPlane:
+		p.predictOtherProvider(plan)
+	default:
+		p.predictMachines(plan, core, coreTo)
+	}
+	if g != before && before != nil && !g.Deleting() {
+		if doubt := p.topologyDoubt(g, before); doubt != "" && (plan.Nodes == nil || *plan.Nodes > 0) {
+			plan.doubt(doubt)
 		}
 	}
-	for _, c := range p.fleet.Clusters {
-		if c.Object == nil {
+	switch plan.Verdict {
+	case report.Roll:
+		plan.HeldBy = p.groupHolds(plan)
+	case report.Unchanged, report.ModelOnly:
+		plan.NodesReplaced = new(0)
+	}
+	return plan
+}
+
+// doubt makes the verdict unknown, unless the plan itself is sure to start a roll. Then only the count may be open.
+func (plan *groupPlan) doubt(why string) {
+	switch {
+	case plan.Verdict == report.Unknown:
+	case plan.Verdict != report.Roll || plan.Cause == report.CausePending:
+		plan.Plan = report.Plan{Verdict: report.Unknown, Basis: plan.Basis, Nodes: plan.Nodes, Reason: why}
+	case plan.NodesReplaced != nil && *plan.NodesReplaced < *plan.Nodes:
+		plan.NodesReplaced, plan.Waves, plan.Replaced = nil, nil, nil
+		fallthrough
+	default:
+		plan.Notes = append(plan.Notes, "Besides, "+why+".")
+	}
+}
+
+func (plan *groupPlan) block(why string, d *finding.Draft) {
+	if plan.Verdict != report.Blocked {
+		plan.Verdict, plan.Reason, plan.blocker = report.Blocked, why, d
+		plan.NodesReplaced, plan.Waves, plan.PeakInstances, plan.Replaced, plan.HeldBy = nil, nil, nil, nil, nil
+		if plan.Cause == "" {
+			plan.Cause = report.CauseChange
+		}
+	}
+}
+
+// predictOtherProvider knows no rules, so only a spec that stays as it is passes.
+func (p *planner) predictOtherProvider(plan *groupPlan) {
+	g := plan.group
+	plan.Nodes, plan.Reason = new(countOf(plan.before)), "its spec stays as it is"
+	fields := p.editedFields(plan, g.Object)
+	if !clusterapi.SameVersion(wantedVersion(g), plan.before.Version()) {
+		fields = append(fields, "spec.version")
+	}
+	if fields = slices.Compact(slices.Sorted(slices.Values(fields))); len(fields) > 0 {
+		plan.doubt(fmt.Sprintf("%s, and the rules of %s are not known", sayDiffer(fields), g.Object.Kind))
+		plan.Fields = fields
+	}
+}
+
+// editOf returns the edit that the change makes to one of a planned group's objects, if it is accepted.
+func (p *planner) editOf(plan *groupPlan, o *state.Object) *Edit {
+	edit := p.index().edits[keyOf(p.observed, o)]
+	if edit == nil || plan.group == plan.before || len(edit.Refusals) > 0 || clusterapi.Owned(o) {
+		return nil
+	}
+	return edit
+}
+
+func (p *planner) editedFields(plan *groupPlan, o *state.Object) []string {
+	if edit := p.editOf(plan, o); edit != nil {
+		return clusterapi.FieldNames("", edit.Paths())
+	}
+	return nil
+}
+
+// sayDiffer gives "a differs" or "a, b differ".
+func sayDiffer(fields []string) string {
+	return text.List(fields, 3) + text.ByNumber(len(fields), " differs", " differ")
+}
+
+// checkTemplates blocks a group that the change points to a template which exists nowhere.
+func (p *planner) checkTemplates(plan *groupPlan) {
+	was := templatesOf(plan.before)
+	for i, ref := range templatesOf(plan.group) {
+		if ref.Kind == was[i].Kind && ref.Name == was[i].Name && ref.Group() == was[i].Group() {
 			continue
 		}
-		if from, to := today[c.Key()], c.Object.Spec.Topology.Version; from != "" && to != "" && !sameVersion(from, to) {
-			planned(p.Add(code.ChangeRollsNodes, report.Warning, "the proposed topology version %s replaces every machine of the topology", to)).
-				InCluster(c).On(&c.Object.Object).
-				Then(report.DoesNotHeal, "Cluster API rolls the control plane, and then the workers.").
-				Advise("Plan with --kubernetes-version %s to see the images that they get.", to)
+		if why := p.missingTemplate(plan.group.Namespace, ref); why != "" {
+			d := p.templateMissing(why).OnGroup(plan.group)
+			d.Variant = ref.Kind
+			plan.block(why, d)
 		}
 	}
 }
 
-// checkAzureMachines finds existing machines whose default image the target rejects: it is resolved at every reconcile.
-func (p *planner) checkAzureMachines() {
-	for _, c := range p.fleet.Clusters {
-		for _, i := range c.Machines {
-			spec := i.AzureMachine.Spec.VMSpec
-			if spec.Image != nil || i.Leaving() {
-				continue
-			}
-			if i.Machine == nil {
-				p.ledger.Uncheck("the default image of AzureMachines whose Machine was not read", c.Name)
-				continue
-			}
-			request := fleet.ImageRequest(i.Machine.Spec.Version, spec, i.AzureMachine.Metadata.Annotations)
-			if _, err := image.Next(p.Target.Release, nil, request); image.Rejected(err) {
-				_, errToday := image.Next(p.Installed.Release, nil, request)
-				p.unresolvable(err.Error()).OnInstance(i).Planned = !image.Rejected(errToday)
-			}
+// templatesOf returns the references to a group's infrastructure and bootstrap templates.
+func templatesOf(g *fleet.Group) [2]state.Ref {
+	switch {
+	case g != nil && g.Deployment != nil:
+		machine := g.Deployment.Spec.Template.Spec
+		return [2]state.Ref{machine.InfrastructureRef, machine.Bootstrap.ConfigRef}
+	case g != nil && g.ControlPlane != nil:
+		return [2]state.Ref{g.ControlPlane.InfrastructureRef()}
+	}
+	return [2]state.Ref{}
+}
+
+// finishGroup settles the verdict, and puts the group in the report.
+func (p *planner) finishGroup(plan *groupPlan, obstacle *feasibility.Obstacle) {
+	if obstacle != nil {
+		plan.block(obstacle.Why, obstacle.Finding)
+	}
+	for _, o := range []*state.Object{plan.group.Object, plan.group.Owner()} {
+		if o == nil {
+			continue
+		}
+		if edit := p.index().edits[keyOf(p.observed, o)]; edit != nil && len(edit.Refusals) > 0 {
+			plan.Notes = append(plan.Notes, "The proposed "+o.Kind+" will be refused, so this is the plan of today's.")
+			break
 		}
 	}
+	p.reportGroup(plan)
+	described := fleet.DescribeGroup(plan.group)
+	described.CurrentImage, described.CurrentLabel = plan.CurrentImage, plan.CurrentLabel
+	described.TargetImage, described.TargetLabel = plan.TargetImage, plan.TargetLabel
+	described.Plan = &plan.Plan
+	p.Groups = append(p.Groups, described)
 }

@@ -15,7 +15,7 @@ import (
 type Change struct {
 	// Manifests replace the spec of each object that they name. It may be nil.
 	Manifests *state.State
-	// KubernetesVersion, if set, is given to every pool, MachineDeployment and control plane.
+	// KubernetesVersion, if set, is given to every group and topology.
 	KubernetesVersion string
 	Prune             Prune
 }
@@ -26,6 +26,9 @@ type Edit struct {
 	Old, New state.Document
 	// Manifest is the document as the user wrote it. It is nil where only the Kubernetes version is set.
 	Manifest state.Document
+	// Clusters holds the keys of the clusters that the object belongs to or serves.
+	Clusters []string
+	Admitted
 }
 
 // Proposal is a change, laid over the observed State.
@@ -166,6 +169,18 @@ func versionOf(document state.Document) (*string, string) {
 		return &d.Spec.Template.Spec.Version, "spec.template.spec.version"
 	case *state.ControlPlane:
 		return &d.Spec.Version, "spec.version"
+	case *state.Cluster:
+		if d.Spec.Topology.Version != "" {
+			return &d.Spec.Topology.Version, "spec.topology.version"
+		}
+	case *state.AzureCluster:
+		if d.Kind == state.KindManagedControlPlane {
+			return &d.Spec.Version, "spec.version"
+		}
+	case *state.ASOManaged:
+		if d.Kind == state.KindASOManagedControlPlane {
+			return &d.Spec.Version, "spec.version"
+		}
 	}
 	return nil, ""
 }

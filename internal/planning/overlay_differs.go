@@ -17,17 +17,27 @@ func (e *Edit) Differs() bool {
 	if old.Digests == nil || !maps.Equal(old.Metadata.Labels, next.Metadata.Labels) || !maps.Equal(old.Metadata.Annotations, next.Metadata.Annotations) {
 		return true
 	}
-	return slices.ContainsFunc(old.Digests.Differences(next.Digests), func(path string) bool {
+	return len(e.Paths()) > 0
+}
+
+// Paths returns the paths of the spec that the edit changes.
+func (e *Edit) Paths() []string {
+	next := e.New.Head()
+	if e.Old == nil {
+		return next.Digests.Paths()
+	}
+	old := e.Old.Head()
+	return slices.DeleteFunc(old.Digests.Differences(next.Digests), func(path string) bool {
 		was, had := old.Digests[path]
 		now, has := next.Digests[path]
 		switch {
 		case !had:
 			// An API server drops some empty values, but 0 replicas is not the same as none.
-			return !now.IsEmpty() && now != state.False
+			return now.IsEmpty() || now == state.False
 		case has:
-			return true
+			return false
 		}
-		return !was.IsEmpty() && was != state.False && !filledIn(old, path, was)
+		return was.IsEmpty() || was == state.False || filledIn(old, path, was)
 	})
 }
 
@@ -44,13 +54,14 @@ var filledInFields = map[string]*regexp.Regexp{
 	state.KindKubeadmConfig:        fields(`joinConfiguration\.discovery`),
 	state.KindMachineHealthCheck:   fields(`nodeStartupTimeout|checks\.nodeStartupTimeoutSeconds`),
 	state.KindAzureManagedCluster:  fields(`controlPlaneEndpoint`),
-	state.KindManagedMachinePool:   fields(`name|osType|subnetName`),
-	state.KindManagedControlPlane:  fields(`controlPlaneEndpoint|sshPublicKey|nodeResourceGroupName|virtualNetwork|dnsPrefix|azureEnvironment`),
+	state.KindManagedMachinePool:   fields(`name|osType|osDiskType|scaleDownMode|subnetName`),
+	state.KindManagedControlPlane:  fields(`controlPlaneEndpoint|sshPublicKey|nodeResourceGroupName|virtualNetwork|dnsPrefix|azureEnvironment|` + aksDefaults),
 	state.KindASOManagedCluster:    fields(`controlPlaneEndpoint`),
 }
 
 const (
 	machineFields = `template\.metadata\.labels\.cluster\.x-k8s\.io/[a-z-]+|template\.spec\.(bootstrap\.dataSecretName|(infrastructureRef|bootstrap\.configRef)\.namespace)`
+	aksDefaults   = `networkPlugin|loadBalancerSKU|sku|identity\.type|autoscalerProfile|fleetsMember\.(name|group)|extensions\[\d+\]\.autoUpgradeMinorVersion`
 	vmFields      = `sshPublicKey|networkInterfaces|diagnostics|osDisk\.cachingType|dataDisks\[\d+\]\.(lun|cachingType)|spotVMOptions\.evictionPolicy`
 )
 

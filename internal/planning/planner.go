@@ -63,6 +63,8 @@ type planner struct {
 	// drifted is true once a conclusion has rested on unmodelled source.
 	drifted       bool
 	editedObjects map[*state.Object]bool
+	// groupIndex is made when index is first called.
+	groupIndex *groupIndex
 }
 
 // poolPlan is one pool on its way through the planner.
@@ -99,6 +101,10 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 		plan := p.planPool(pool, observed[pool.Key()])
 		plans, rolls = append(plans, plan), append(rolls, p.rollOf(plan))
 	}
+	groups := p.planGroups()
+	for _, plan := range groups {
+		rolls = append(rolls, groupRollOf(plan))
+	}
 	obstacles := feasibility.Check(p.fleet, ledger, list, rolls)
 	for i, plan := range plans {
 		p.offerPin(plan, p.Target)
@@ -106,8 +112,10 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 		p.reportPool(plan)
 		p.Plans[plan.pool.Key()] = p.describe(plan)
 	}
-	p.planGroups()
-	p.checkTopologies()
+	for i, plan := range groups {
+		p.finishGroup(plan, obstacles[rolls[len(plans)+i]])
+	}
+	p.reportEdits()
 	p.checkAzureMachines()
 	p.planUpgrade(plans)
 	p.checkRelease()

@@ -23,7 +23,8 @@ const (
 
 // DigestOf returns the digest of a scalar, given as text.
 func DigestOf(value string) Digest {
-	if plain := Digest(value); plain.IsZero() || plain == True {
+	// The text "{}" is not an empty object.
+	if plain := Digest(value); plain == EmptyText || plain == False || plain == True || plain == Zero {
 		return plain
 	}
 	sum := sha256.Sum256([]byte(value))

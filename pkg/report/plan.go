@@ -59,6 +59,8 @@ type Plan struct {
 	TargetLabel  string `json:"targetLabel,omitempty"`
 	// ModelChanges holds any of image, vmSize, zones and tags.
 	ModelChanges []string `json:"modelChanges,omitempty"`
+	// Fields names what causes the verdict of a group that is no scale set pool. It never holds a value.
+	Fields []string `json:"fields,omitempty"`
 
 	// Nodes counts today's nodes, and NodesReplaced those of them that go.
 	Nodes         *int `json:"nodes,omitempty"`
@@ -151,6 +153,8 @@ type Verification struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// ModelChanges names the parts of a pool's model that changed against the prediction.
 	ModelChanges []string `json:"modelChanges,omitempty"`
+	// Fields names what causes the verdict of a group that is no scale set pool. It never holds a value.
+	Fields []string `json:"fields,omitempty"`
 	// The lists hold instance IDs. Of the instances that are gone, only Replaced belong to a roll.
 	Predicted []string `json:"predicted,omitempty"`
 	Replaced  []string `json:"replaced,omitempty"`

@@ -6,7 +6,9 @@ package feasibility
 import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Roll is what a plan asks of one group. It may ask for nothing.
@@ -20,10 +22,26 @@ type Roll struct {
 	// Image is empty where it is not known in full. NewImage is true if it is not today's.
 	Image    image.Deployed
 	NewImage bool
-	// Surge counts the machines that the peak has beyond today's.
-	Surge int
+	// Model is today's, for a scale set that exists.
+	Model *capz.Model
+
+	// Going holds the nodes that are replaced, or from which some will be chosen. Replaced counts those that are.
+	Going    []Node
+	Replaced int
+	// Made counts the new machines. Surge is how far they get ahead of the deletions, and is negative if those come first.
+	Made, Surge int
 	// IfRefused says what a refused write costs besides, such as nodes that are deleted all the same.
 	IfRefused string
+}
+
+// Node is one of today's nodes.
+type Node struct {
+	// Name is empty where it is not known, and where the node will not be drained.
+	Name string
+	Size string
+	Spot bool
+	// DrainTimeout is true if its drain is given up after a time.
+	DrainTimeout bool
 }
 
 // Obstacle is what keeps a roll from starting.
@@ -39,13 +57,18 @@ type checker struct {
 	obstacles map[*Roll]*Obstacle
 }
 
-// Check holds the rolls, which run at the same time, against what Azure offers. It returns the first obstacle of each that is blocked.
+// Check holds the rolls, which run at the same time, against what Azure offers and what
+// the workloads allow. It returns the first obstacle of each that is blocked.
 func Check(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, rolls []*Roll) map[*Roll]*Obstacle {
 	c := &checker{List: list, fleet: f, ledger: ledger, obstacles: map[*Roll]*Obstacle{}}
 	for _, roll := range rolls {
-		c.checkImage(roll)
+		c.checkModel(roll)
+		if !c.blocked(roll) {
+			c.checkSize(roll, c.checkImage(roll))
+		}
 	}
 	c.checkQuota(rolls)
+	c.checkDrains(rolls)
 	return c.obstacles
 }
 
@@ -55,4 +78,17 @@ func (c *checker) block(roll *Roll, why string, d *finding.Draft) {
 	if !c.blocked(roll) {
 		c.obstacles[roll] = &Obstacle{Why: why, Finding: d}
 	}
+}
+
+// refuse blocks a roll whose every write fails.
+func (c *checker) refuse(roll *Roll, why string, d *finding.Draft) {
+	if roll.Group.Pool != nil {
+		d.Then(report.DoesNotHeal, "Azure refuses every write to the scale set, so the pool can neither roll nor grow.")
+	} else {
+		d.Then(report.DoesNotHeal, "Azure refuses every new VM, so the group can neither roll nor grow.")
+	}
+	if roll.IfRefused != "" {
+		d.Summary += "; " + roll.IfRefused
+	}
+	c.block(roll, why, d)
 }

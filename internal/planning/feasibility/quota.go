@@ -10,125 +10,192 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/rules/azure"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// demand is what one pool's surge asks of one quota counter.
+// demand is what one roll asks of one quota, in vCPUs beyond today's usage.
 type demand struct {
-	roll *Roll
-	// perNode is in vCPUs.
-	nodes, perNode int
+	roll    *Roll
+	perNode int
+	// first is for its first machine, and peak for its worst moment. slowest is that peak
+	// with a surge of at most one machine, and kept is what it still holds at its end.
+	first, peak, slowest, kept int
 }
-
-func (d demand) vCPUs() int { return d.nodes * d.perNode }
 
 // counter is one quota of one subscription and region, with all that draws on it.
 type counter struct {
 	usage   state.Usage
 	region  string
 	demands []demand
+	// atOnce is what all its rolls need together, and inTurn what they need one after another.
+	atOnce, inTurn int
 }
 
 func (c *counter) free() int { return max(c.usage.Limit-c.usage.Current, 0) }
 
-// checkQuota holds the surge of all the pools that roll together against each quota that they share.
+// checkQuota holds the peak of all the groups that roll together against each quota that they share.
 func (c *checker) checkQuota(rolls []*Roll) {
 	byKey := map[string]*counter{}
 	for _, roll := range rolls {
-		if roll.Surge > 0 && !c.blocked(roll) {
+		if roll.Made > 0 && !c.blocked(roll) {
 			c.addDemand(byKey, roll)
 		}
 	}
 	// A roll draws on two counters, and gets one finding: the worst.
-	reported := map[*Roll]bool{}
-	keys := slices.Sorted(maps.Keys(byKey))
-	for _, check := range []func(*counter, demand) bool{c.noNodeFits, c.surgeTooLarge, c.tooManyAtOnce} {
+	reported, keys := map[*Roll]bool{}, slices.Sorted(maps.Keys(byKey))
+	run := func(check func(*counter, demand) bool) {
 		for _, key := range keys {
 			for _, d := range byKey[key].demands {
 				reported[d.roll] = reported[d.roll] || check(byKey[key], d)
 			}
 		}
 	}
+	run(c.noNodeFits)
+	run(c.runsOut)
+	run(c.surgeTooLarge)
+	for _, q := range byKey {
+		c.total(q)
+	}
+	run(c.tooManyAtOnce)
+}
+
+// total takes the best order: the roll that needs least for a while goes last, when the others hold all that they keep.
+func (c *checker) total(q *counter) {
+	var forAWhile []int
+	for _, d := range q.demands {
+		if !c.blocked(d.roll) {
+			q.atOnce, q.inTurn, forAWhile = q.atOnce+d.peak, q.inTurn+d.kept, append(forAWhile, d.peak-d.kept)
+		}
+	}
+	if len(forAWhile) > 0 {
+		q.inTurn += slices.Min(forAWhile)
+	}
 }
 
 func (c *checker) addDemand(counters map[string]*counter, roll *Roll) {
-	pool := roll.Group.Pool
-	quota := c.ledger.Quota(pool.Account(), pool.Location())
+	g := roll.Group
+	if g.Size() == "" {
+		c.ledger.Uncheck("the quota of groups whose VM size is not known", g.Name)
+		return
+	}
+	if roll.Surge <= 0 && !slices.ContainsFunc(roll.Going, func(n Node) bool { return n.Size != g.Size() || n.Spot != g.Spot() }) {
+		return
+	}
+	quota, region := c.ledger.Quota(g.Account(), g.Location()), state.Region(g.Location())
 	if quota == nil {
 		return
 	}
-	sizeName, region := pool.Size(), state.Region(pool.Location())
-	at := slices.IndexFunc(quota.Sizes, func(s state.Size) bool { return strings.EqualFold(s.Name, sizeName) && s.VCPUs > 0 })
-	if at < 0 {
-		c.ledger.PoolGap(pool, report.GapRead, "quota for "+sizeName, "Azure does not list that size in "+region)
+	size, _ := findSize(quota, g.Size())
+	if size.VCPUs == 0 {
+		c.ledger.GroupGap(g, report.GapRead, "quota for "+g.Size(), "Azure does not list that size in "+region)
 		return
 	}
-	names := []string{quota.Sizes[at].Family, "cores"}
-	if pool.Spot() {
-		names = []string{"lowPriorityCores"}
-	}
-	for _, name := range names {
+	for _, name := range azure.Counters(size, g.Spot()) {
 		usage := slices.IndexFunc(quota.Usages, func(u state.Usage) bool { return strings.EqualFold(u.Name, name) })
 		if usage < 0 {
-			c.ledger.PoolGap(pool, report.GapRead, "quota "+name, "Azure reports no such usage in "+region)
+			c.ledger.GroupGap(g, report.GapRead, "quota "+name, "Azure reports no such usage in "+region)
 			continue
 		}
 		key := quota.Key + "/" + strings.ToLower(name)
 		if counters[key] == nil {
 			counters[key] = &counter{usage: quota.Usages[usage], region: region}
 		}
-		counters[key].demands = append(counters[key].demands, demand{roll, roll.Surge, quota.Sizes[at].VCPUs})
+		if d := demandOf(roll, size.VCPUs, freedBy(roll, quota, name)); d.peak > 0 {
+			counters[key].demands = append(counters[key].demands, d)
+		}
 	}
 }
 
+// freedBy gives the vCPUs that each replaced node returns to one quota, the least first.
+func freedBy(roll *Roll, quota *state.Quota, name string) []int {
+	freed, known := make([]int, len(roll.Going)), map[Node]int{}
+	for i, node := range roll.Going {
+		kind := Node{Size: node.Size, Spot: node.Spot}
+		if _, seen := known[kind]; !seen {
+			known[kind] = 0
+			size, _ := findSize(quota, node.Size)
+			if slices.ContainsFunc(azure.Counters(size, node.Spot), func(counter string) bool { return strings.EqualFold(counter, name) }) {
+				known[kind] = size.VCPUs
+			}
+		}
+		freed[i] = known[kind]
+	}
+	slices.Sort(freed)
+	return freed[:min(roll.Replaced, len(freed))]
+}
+
+func demandOf(roll *Roll, perNode int, freed []int) demand {
+	d := demand{roll: roll, perNode: perNode, kept: roll.Made * perNode}
+	d.first, d.peak = azure.PeakDemand(1, perNode, roll.Surge, freed), azure.PeakDemand(roll.Made, perNode, roll.Surge, freed)
+	d.slowest = azure.PeakDemand(roll.Made, perNode, min(roll.Surge, 1), freed)
+	for _, vCPUs := range freed {
+		d.kept -= vCPUs
+	}
+	d.kept = max(d.kept, 0)
+	return d
+}
+
 func (c *checker) noNodeFits(q *counter, d demand) bool {
-	if d.perNode <= q.free() {
+	if d.first <= q.free() {
 		return false
 	}
-	why := fmt.Sprintf("not one surge node fits the %s quota in %s (%d vCPUs needed, %d free)", q.usage.Name, q.region, d.perNode, q.free())
-	c.block(d.roll, why, c.quotaFinding(q, d, report.Error, why).
-		Advise("Raise the quota, or roll with maxSurge 0 and maxUnavailable 1, which takes a node away first."))
+	why := fmt.Sprintf("not one surge node fits the %s quota in %s (%d vCPUs needed, %d free)", q.usage.Name, q.region, d.first, q.free())
+	advice := "Raise the quota, or roll with maxSurge 0 and maxUnavailable 1, which takes a node away first."
+	if d.kept > q.free() {
+		why = fmt.Sprintf("not one new node fits the %s quota in %s (%d vCPUs needed by the whole roll, %d free)", q.usage.Name, q.region, d.peak, q.free())
+		advice = "Raise the quota."
+	}
+	c.block(d.roll, why, c.quotaFinding(q, d, report.Error, why).Advise("%s", advice))
+	return true
+}
+
+// runsOut finds a roll that starts, and stops halfway because its new machines keep more than the old ones give back.
+func (c *checker) runsOut(q *counter, d demand) bool {
+	if d.slowest <= q.free() {
+		return false
+	}
+	summary := fmt.Sprintf("the roll into %s needs %d more vCPUs at its peak, and the %s quota in %s has %d free, so it stops halfway",
+		d.roll.Group.Size(), d.peak, q.usage.Name, q.region, q.free())
+	c.quotaFinding(q, d, report.Error, summary).Advise("Raise the quota to %d or more first.", q.usage.Current+d.peak)
 	return true
 }
 
 func (c *checker) surgeTooLarge(q *counter, d demand) bool {
-	if d.vCPUs() <= q.free() {
+	if d.peak <= q.free() {
 		return false
 	}
-	summary := fmt.Sprintf("its surge of %s needs %d vCPUs, and the %s quota in %s has %d free", text.Count(d.nodes, "node"), d.vCPUs(), q.usage.Name, q.region, q.free())
-	c.quotaFinding(q, d, report.Error, summary).Advise("Raise the quota, or lower maxSurge to %d.", q.free()/d.perNode)
+	summary := fmt.Sprintf("its surge of %s needs %d vCPUs, and the %s quota in %s has %d free", text.Count(d.roll.Surge, "node"), d.peak, q.usage.Name, q.region, q.free())
+	c.quotaFinding(q, d, report.Error, summary).Advise("Raise the quota, or lower maxSurge to %d.", 1+(q.free()-d.slowest)/d.perNode)
 	return true
 }
 
 func (c *checker) tooManyAtOnce(q *counter, d demand) bool {
-	total := 0
-	for _, other := range q.demands {
-		if !c.blocked(other.roll) {
-			total += other.vCPUs()
-		}
-	}
-	if total <= q.free() {
+	if q.atOnce <= q.free() {
 		return false
 	}
-	pool := d.roll.Group.Pool
-	summary := fmt.Sprintf("the pools that roll together need %d vCPUs of the %s quota in %s, which has %d free; they fit one at a time",
-		total, q.usage.Name, q.region, q.free())
-	c.quotaFinding(q, d, report.Warning, summary).
-		Then(report.MayHeal, "The pools compete for the quota, and the writes of those that lose fail until some is free.").
-		Do("To stagger them, pause each pool before the change.", remedy.PausePool(c.fleet, pool), "a paused pool neither scales nor heals").
-		Do("Afterwards resume one pool at a time, and wait for its roll to end.", remedy.ResumePool(c.fleet, pool), "its roll starts at once")
+	summary := fmt.Sprintf("the groups that roll together need %d vCPUs of the %s quota in %s, which has %d free", q.atOnce, q.usage.Name, q.region, q.free())
+	if q.inTurn > q.free() {
+		c.quotaFinding(q, d, report.Error, summary+"; even one at a time they do not all fit").Advise("Raise the quota to %d or more first.", q.usage.Current+q.atOnce)
+		return true
+	}
+	g := d.roll.Group
+	c.quotaFinding(q, d, report.Warning, summary+"; they fit one at a time").
+		Then(report.MayHeal, "The groups compete for the quota, and the writes of those that lose fail until some is free.").
+		Do("To stagger them, pause each group before the change.", remedy.PauseGroup(c.fleet, g), "a paused group neither scales nor heals").
+		Do("Afterwards resume one group at a time, and wait for its roll to end.", remedy.ResumeGroup(c.fleet, g), "its roll starts at once")
 	return true
 }
 
 func (c *checker) quotaFinding(q *counter, d demand, severity report.Severity, summary string) *finding.Draft {
-	pool := d.roll.Group.Pool
-	draft := c.Add(code.QuotaInsufficient, severity, "%s", summary).OnPool(pool).
+	g := d.roll.Group
+	draft := c.Add(code.QuotaInsufficient, severity, "%s", summary).OnGroup(g).
 		Saw("quota "+q.usage.Name+" in "+q.region, "used / limit", fmt.Sprintf("%d / %d", q.usage.Current, q.usage.Limit), time.Time{}).
-		Saw(finding.Name(pool.Object), "surge", fmt.Sprintf("%d x %s", d.nodes, pool.Size()), time.Time{}).
+		Saw(finding.Name(g.Object), "surge", fmt.Sprintf("%d x %s", max(d.roll.Surge, 0), g.Size()), time.Time{}).
 		Then(report.DoesNotHeal, "Azure refuses a write that exceeds the quota, and CAPZ repeats it.").
-		Look("See the quota.", remedy.Az(pool.Account().Subscription, "vm", "list-usage").With("-l", q.region, "-o", "table"))
+		Look("See the quota.", remedy.ShowQuota(g.Account().Subscription, q.region))
 	draft.Planned = d.roll.Planned
 	return draft
 }

@@ -87,7 +87,7 @@ func (c ControlPlane) specFields(m Machine, want *state.ControlPlane, j *Judgeme
 	}
 	rollout, today := want.Rollout(), c.Today.Rollout()
 	if due := !rollout.After.IsZero() && rollout.After.Before(c.Now); due && madeBefore(m, rollout.After, today.After, &c.Today.Object) {
-		fields = append(fields, rolloutAfterField(&want.Object))
+		fields = append(fields, RolloutAfterField(&want.Object))
 	}
 	switch days := rollout.Before.CertificatesExpiryDays; {
 	case m.Object == nil && days > today.Before.CertificatesExpiryDays:

@@ -59,7 +59,7 @@ func (d Deployment) setFields(want *state.MachineDeployment, core Core) map[stri
 		fields := templateFields(set.Spec.Template.Spec, want.Spec.Template.Spec, core)
 		created, after := set.Metadata.CreationTimestamp, want.Rollout().After
 		if d.due(after) && (created.Before(after) || created.Equal(after) && core.Has(RollsAgainInSameSecond)) {
-			fields = append(fields, rolloutAfterField(&want.Object))
+			fields = append(fields, RolloutAfterField(&want.Object))
 		}
 		if len(fields) == 0 && foundNew {
 			fields = []string{"spec.template"}
@@ -85,9 +85,9 @@ func (d Deployment) machineFields(m Machine, want *state.MachineDeployment, core
 	switch after, afterToday := want.Rollout().After, d.Today.Rollout().After; {
 	case !d.due(after):
 	case madeBefore(m, after, afterToday, &d.Today.Object):
-		fields = append(fields, rolloutAfterField(&want.Object))
+		fields = append(fields, RolloutAfterField(&want.Object))
 	case !after.Equal(afterToday) && d.Today.Metadata.CreationTimestamp.Before(after):
-		j.Doubt = "whether " + rolloutAfterField(&want.Object) + " starts a roll depends on the age of the MachineSets, which were not read"
+		j.Doubt = "whether " + RolloutAfterField(&want.Object) + " starts a roll depends on the age of the MachineSets, which were not read"
 	}
 	return fields
 }

@@ -146,7 +146,8 @@ func byAPI(o *state.Object, v1beta1, v1beta2 string) string {
 	return v1beta2
 }
 
-func rolloutAfterField(o *state.Object) string {
+// RolloutAfterField is the field that forces a roll, in an object's API version.
+func RolloutAfterField(o *state.Object) string {
 	return byAPI(o, "spec.rolloutAfter", "spec.rollout.after")
 }
 

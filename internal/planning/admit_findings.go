@@ -1,0 +1,113 @@
+package planning
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// reportEdits reports the objects that will not be stored as they are proposed, or will not work once they are.
+func (p *planner) reportEdits() {
+	for _, edit := range p.Edits {
+		head := edit.New.Head()
+		switch {
+		case len(edit.Refusals) > 0:
+			p.reportRefusal(edit)
+		case len(edit.Doubtful) > 0:
+			p.ledger.Gap(report.Gap{Kind: report.GapVerdict, Namespace: p.observed.Namespace(head), What: "whether " + finding.Name(head) + " is accepted",
+				Why: "only some releases refuse it because " + edit.Doubtful[0].Field + " " + edit.Doubtful[0].Why + ", and " + p.unknownCore()})
+		case len(edit.Reverted) > 0:
+			p.onEdit(p.Add(code.ChangeReverted, report.Warning, "the Cluster's topology owns %s, so the edit of %s will be reverted",
+				finding.Name(head), text.List(edit.Reverted, 3)), edit).
+				Then(report.DoesNotHeal, "The topology controller writes its own values back. Until it has, the edit is in force, and may start a roll.").
+				Advise("Change the Cluster's spec.topology or its ClusterClass instead.")
+		}
+		if class, ok := edit.New.(*state.ClusterClass); ok {
+			p.checkClassTemplates(edit, class)
+		}
+	}
+	today := poolsByKey(p.observed)
+	for _, pool := range p.fleet.Pools {
+		if was := today[pool.Key()]; was == nil || len(was.SharesWith) == 0 {
+			if d := p.SharedScaleSet(pool); d != nil {
+				planned(d)
+			}
+		}
+	}
+}
+
+func (p *planner) reportRefusal(edit *Edit) {
+	head, first := edit.New.Head(), edit.Refusals[0]
+	d := p.onEdit(p.Add(code.ChangeRejected, report.Error, "%s will be refused: %s %s", finding.Name(head), first.Field, first.Why), edit).
+		Then(report.DoesNotHeal, "The write fails, and the rest of the change is applied without it.")
+	if more := len(edit.Refusals) - 1; more > 0 {
+		d.Summary += " (and " + text.Count(more, "more field") + ")"
+	}
+	var advised []string
+	for _, refusal := range edit.Refusals {
+		d.Saw(finding.Name(head), refusal.Field, refusal.Why, time.Time{})
+		if !slices.Contains(advised, refusal.Instead) {
+			d.Advise("%s", refusal.Instead)
+			advised = append(advised, refusal.Instead)
+		}
+	}
+}
+
+// onEdit places a finding on a proposed object, and in its group or cluster if it has just one.
+func (p *planner) onEdit(d *finding.Draft, edit *Edit) *finding.Draft {
+	head := edit.New.Head()
+	if g := p.index().groups[keyOf(p.observed, head)]; g != nil {
+		d.OnGroup(g)
+	} else if len(edit.Clusters) == 1 {
+		_, d.Cluster, _ = strings.Cut(edit.Clusters[0], "/")
+	}
+	d.Namespace, d.Variant = p.observed.Namespace(head), head.Kind
+	return planned(d.On(head))
+}
+
+// missingTemplate says why a reference leads nowhere, or returns "". Where the kind was not read, nothing is concluded.
+func (p *planner) missingTemplate(namespace string, ref state.Ref) string {
+	kind := state.KindNamed(ref.Kind)
+	switch {
+	case ref.Name == "":
+	case kind.Name == "" || !strings.HasSuffix(ref.Kind, "Template"):
+		// Other providers have templates of their own.
+		ours := strings.HasPrefix(ref.Kind, "Azure") || strings.HasPrefix(ref.Kind, "Kubeadm")
+		if meant := text.Misspelled(ref.Kind, []string{state.KindAzureMachineTemplate, state.KindKubeadmConfigTemplate}); ours || meant != "" {
+			return "there is no kind of template called " + ref.Kind
+		}
+	case ref.Group() != "" && ref.Group() != kind.Group:
+		return ref.Group() + " has no kind " + ref.Kind
+	case p.index().proposed[objectKey{ref.Kind, namespace, ref.Name}] != nil:
+	case p.observed.KindRead(ref.Kind, p.index().observedKinds[ref.Kind]):
+		return ref.Kind + " " + ref.Name + " exists neither in the cluster nor among the accepted manifests"
+	default:
+		p.ledger.Uncheck("whether templates of a kind that was not read exist", ref.Kind+" "+ref.Name)
+	}
+	return ""
+}
+
+func (p *planner) templateMissing(why string) *finding.Draft {
+	return planned(p.Add(code.TemplateMissing, report.Error, "%s", why)).
+		Then(report.DoesNotHeal, "The reference is accepted, and then no machine can be made: no roll, scale-up or repair.").
+		Advise("Correct the reference, or add the template to the manifests.")
+}
+
+// checkClassTemplates looks for the templates that a proposed ClusterClass newly refers to.
+func (p *planner) checkClassTemplates(edit *Edit, class *state.ClusterClass) {
+	old, _ := edit.Old.(*state.ClusterClass)
+	for _, ref := range class.Templates() {
+		if old != nil && slices.ContainsFunc(old.Templates(), func(was state.Ref) bool { return was.Kind == ref.Kind && was.Name == ref.Name }) {
+			continue
+		}
+		if why := p.missingTemplate(p.observed.Namespace(&class.Object), ref); why != "" {
+			p.onEdit(p.templateMissing(why), edit).Variant = ref.Kind + "/" + ref.Name
+		}
+	}
+}

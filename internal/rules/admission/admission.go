@@ -1,0 +1,128 @@
+// Package admission says which writes the webhooks and CRDs of Cluster API and CAPZ refuse.
+// It holds the rules that an edit of a working cluster is likely to meet, and not every rule.
+package admission
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
+	"github.com/capz-doctor/capz-doctor/internal/state"
+)
+
+// Request is one write.
+type Request struct {
+	// Old is nil where the object is created.
+	Old, New state.Document
+	Core     clusterapi.Core
+	// CAPZ is the release whose webhooks run, or "" if it is not known.
+	CAPZ string
+
+	// Class is the ClusterClass of a Cluster, if it was read.
+	Class *state.ClusterClass
+	// Upgrading names the groups of a Cluster that its topology's version has not reached.
+	Upgrading []string
+	// PoolVersion is the Kubernetes version of an AzureMachinePool's MachinePool.
+	PoolVersion string
+	// LastSystemPool is true for an AKS pool if its cluster is known to have no other System pool.
+	LastSystemPool bool
+}
+
+// Refusal is one reason why a write fails.
+type Refusal struct {
+	Field string
+	// Why completes a sentence that starts with the field.
+	Why string
+	// Instead is the way that works.
+	Instead string
+}
+
+type review struct {
+	Request
+	// old is nil where the object is created.
+	old, next *state.Object
+	refusals  []Refusal
+}
+
+// Review returns every known reason why the write is refused.
+func Review(request Request) []Refusal {
+	r := &review{Request: request, next: request.New.Head()}
+	if r.Old != nil {
+		r.old = r.Old.Head()
+	}
+	if !r.Core.Has(clusterapi.StoresV1Beta2) && strings.HasSuffix(r.next.APIVersion, state.GroupCore+"/v1beta2") &&
+		state.KindNamed(r.next.Kind).Proposed && (r.old == nil || r.old.IsV1Beta1()) {
+		return []Refusal{{"apiVersion", "is v1beta2, which this Cluster API does not serve", "Upgrade Cluster API first, or write the manifest in v1beta1."}}
+	}
+	r.checkImmutable()
+	switch next := r.New.(type) {
+	case *state.Cluster:
+		r.cluster(next)
+	case *state.MachineDeployment:
+		r.deployment(next)
+	case *state.MachinePool:
+		r.machines(next.Spec.ClusterName, next.Spec.Template.Spec)
+	case *state.ControlPlane:
+		r.controlPlane(next)
+	case *state.KubeadmConfig:
+		r.kubeadm("spec")
+	case *state.Template:
+		r.template()
+	case *state.AzureMachineTemplate:
+		r.machineTemplate()
+	case *state.AzureMachinePool:
+		r.machinePool(next)
+	case *state.AzureCluster:
+		r.azureCluster(next)
+	case *state.AzureManagedMachinePool:
+		r.managedPool(next)
+	}
+	return r.refusals
+}
+
+func (r *review) refuse(field, why, instead string, args ...any) {
+	r.refusals = append(r.refusals, Refusal{field, why, fmt.Sprintf(instead, args...)})
+}
+
+// hasOld reports whether there is an old spec to hold the new one against.
+func (r *review) hasOld() bool { return r.old != nil && r.old.Digests != nil }
+
+// byAPI picks the name that a field has in the manifest's API version.
+func (r *review) byAPI(v1beta1, v1beta2 string) string {
+	if r.next.IsV1Beta1() {
+		return v1beta1
+	}
+	return v1beta2
+}
+
+// version refuses a Kubernetes version that lacks one of its three numbers.
+func (r *review) version(field, version string) {
+	if _, err := semver.Parse(strings.TrimPrefix(version, "v")); err != nil && version != "" {
+		r.refuse(field, "is not a full version", "Write all three numbers, such as v1.33.4.")
+	}
+}
+
+// step compares two versions, less any pre-release. It is false where either does not parse.
+func step(from, to string) (a, b semver.Version, ok bool) {
+	a, errA := semver.ParseTolerant(from)
+	b, errB := semver.ParseTolerant(to)
+	a.Pre, b.Pre = nil, nil
+	return a, b, errA == nil && errB == nil
+}
+
+func (r *review) oneMinorAtATime(field, from, to string) {
+	if a, b, ok := step(from, to); ok && (b.Major > a.Major || b.Major == a.Major && b.Minor > a.Minor+1) {
+		r.refuse(field, fmt.Sprintf("goes from %s to %s, which skips a minor", from, to),
+			"Go to v%d.%d first, and let that roll finish.", a.Major, a.Minor+1)
+	}
+}
+
+func (r *review) noDowngrade(field, from, to string) bool {
+	a, b, ok := step(from, to)
+	if ok && b.LT(a) {
+		r.refuse(field, fmt.Sprintf("cannot go back from %s to %s", from, to), "Keep %s, or name a later version.", from)
+	}
+	return ok && b.LT(a)
+}
