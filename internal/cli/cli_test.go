@@ -25,7 +25,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
-			for _, folder := range []string{"captures", "conformance"} {
+			for _, folder := range []string{"captures", "cases", "conformance"} {
 				if err := os.Symlink(testfleet.Path(folder), filepath.Join(env.WorkDir, folder)); err != nil {
 					return err
 				}

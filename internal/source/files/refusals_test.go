@@ -78,7 +78,7 @@ func TestRefusals(t *testing.T) {
 
 func TestTwoHundredLevelsAreRead(t *testing.T) {
 	nest := strings.Repeat("[", 199) + "1" + strings.Repeat("]", 199)
-	for _, text := range []string{poolYAML + "x: " + nest, `{"x":` + nest + "," + poolJSON[1:]} {
+	for _, text := range []string{poolYAML + "---\nx: " + nest, `{"x":` + nest + "}" + poolJSON} {
 		if len(mustLoadText(t, text).Kubernetes.AzureMachinePools) != 1 {
 			t.Error("the pool was lost")
 		}
