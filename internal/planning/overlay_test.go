@@ -24,10 +24,7 @@ func twoClusters(t *testing.T) (st *state.State, manifests string) {
 		t.Fatal(err)
 	}
 	st = testfleet.Load(t, testfleet.Path("cases", "pool-pruned", "state")).At(time.Date(2026, time.September, 1, 12, 0, 0, 0, time.UTC), time.Time{})
-	const image = "    image: {marketplace: {publisher: cncf-upstream, offer: capi, sku: ubuntu-2204-gen1, version: 130.3.20240717}}\n"
-	if testfleet.Named(t, st.Kubernetes.AzureMachinePools, "keep").Spec.Template.Image != nil {
-		content = append(content, image...)
-	}
+	content = append(content, "    image: {marketplace: {publisher: cncf-upstream, offer: capi, sku: ubuntu-2204-gen1, version: 130.3.20240717}}\n"...)
 	return st, string(content)
 }
 
@@ -92,7 +89,7 @@ func TestRemovals(t *testing.T) {
 		"no replicas":               {manifests: strings.Replace(same, "replicas: 3", "replicas: 0", 1), want: []string{"error keep"}},
 		"a named cluster":           {manifests: same, prune: planning.PruneNamed, want: []string{"error batch"}},
 		"a renamed pool":            {manifests: strings.ReplaceAll(same, "keep", "fresh"), prune: planning.PruneNamed, want: []string{"error batch", "error keep"}},
-		"the whole scope":           {manifests: same, prune: planning.PruneAll, want: []string{"error batch", "error other"}},
+		"the whole scope":           {manifests: same, prune: planning.PruneAll, want: []string{"error batch", "error unrelated"}},
 		"spared by Flux":            {manifests: same, prune: planning.PruneNamed, spare: state.Annotations{state.AnnotationFluxPrune: "disabled"}},
 		"spared by Argo CD":         {manifests: same, prune: planning.PruneNamed, spare: state.Annotations{state.AnnotationArgoSyncOptions: "Prune=false"}},
 	} {
@@ -113,8 +110,8 @@ func TestRemovals(t *testing.T) {
 func TestOnlyChangedLeavesOtherClustersOut(t *testing.T) {
 	st, same := twoClusters(t)
 	// The other cluster has an incident and a gap.
-	testfleet.Named(t, st.Kubernetes.AzureMachinePools, "other").Status.FailureReason = "CreateError"
-	st.Azure.ScaleSets = slices.DeleteFunc(st.Azure.ScaleSets, func(set *state.ScaleSet) bool { return set.Name == "other" })
+	testfleet.Named(t, st.Kubernetes.AzureMachinePools, "unrelated").Status.FailureReason = "CreateError"
+	st.Azure.ScaleSets = slices.DeleteFunc(st.Azure.ScaleSets, func(set *state.ScaleSet) bool { return set.Name == "unrelated" })
 	for _, c := range []struct {
 		manifests, to string
 		pools         int
@@ -143,7 +140,7 @@ func TestAScopedSnapshotHoldsOnlyItsScopeAndPlansTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := asJSON(t, saved); strings.Contains(text, `c2"`) || strings.Contains(text, "c2/") || strings.Contains(text, "other") {
+	if text := asJSON(t, saved); strings.Contains(text, `c2"`) || strings.Contains(text, "c2/") || strings.Contains(text, "unrelated") {
 		t.Errorf("the snapshot holds the other cluster: %s", text)
 	}
 	if got := testfleet.Analyse(t, saved, request); asJSON(t, got) != asJSON(t, want) {
