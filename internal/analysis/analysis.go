@@ -24,7 +24,11 @@ func Run(st *state.State, request Request) (*report.Report, state.Wants, error) 
 	a := &analyser{Request: request, findings: &finding.List{}, report: &report.Report{
 		APIVersion: report.APIVersion, Kind: report.Kind, Command: request.Command, ObservedAt: st.ObservedAt.UTC(),
 	}}
-	if err := a.join(st); err != nil {
+	join := a.join
+	if a.Before != nil {
+		join = a.joinWithSnapshot
+	}
+	if err := join(st); err != nil {
 		return nil, state.Wants{}, err
 	}
 	a.ledger = fleet.NewLedger(a.fleet)
@@ -41,6 +45,8 @@ type analyser struct {
 	installed planning.Side
 	// proposal is nil unless a change is planned.
 	proposal *proposal
+	// earlier is the snapshot's fleet, in a verification.
+	earlier *fleet.Fleet
 	// checkedAt is set where the inspection does not trust the fleet's own time.
 	checkedAt time.Time
 }
@@ -68,11 +74,11 @@ func (a *analyser) run() error {
 		a.plan(options)
 	}
 	if a.Before != nil {
-		err = a.verify(options)
+		a.verify(options)
 	}
 	a.report.Findings = a.findings.Finish(cmp.Or(a.checkedAt, a.fleet.Now))
 	a.report.Gaps, a.report.Unchecked = a.ledger.Gaps(), a.ledger.Unchecked()
-	return err
+	return nil
 }
 
 func (a *analyser) note(format string, args ...any) {

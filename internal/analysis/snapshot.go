@@ -79,7 +79,7 @@ func Prediction(r *report.Report) *state.Prediction {
 			continue
 		}
 		predicted := state.PredictedGroup{
-			Namespace: g.Namespace, Name: g.Name, Verdict: string(plan.Verdict),
+			Role: g.Role, Namespace: g.Namespace, Cluster: g.Cluster, Name: g.Name, Verdict: string(plan.Verdict),
 			NodesReplaced: plan.NodesReplaced, NodesRemoved: plan.NodesRemoved, Instances: plan.Replaced,
 		}
 		if g.Pool == nil {

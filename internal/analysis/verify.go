@@ -1,34 +1,139 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-func (a *analyser) verify(options planning.Options) error {
+// joinWithSnapshot sets the fleet now and the earlier one. A cluster of the snapshot stays in scope whatever its labels have become.
+func (a *analyser) joinWithSnapshot(st *state.State) error {
 	if !a.Before.FromSnapshot {
 		return errors.New("--before is not a snapshot; make one with capz-doctor snapshot --output-file FILE")
 	}
-	before, err := fleet.Join(a.Before, a.Scope)
+	before, err := fleet.JoinAll(a.Before, a.Scope.Namespace)
 	if err != nil {
 		return fmt.Errorf("in the snapshot, %w", err)
 	}
-	if prediction := a.Before.Prediction; prediction != nil && prediction.Target != "" {
-		a.report.Provider.Target = prediction.Target
-		if a.installed.Name != "" && a.installed.Name != prediction.Target {
-			a.note("The snapshot predicts %s, but %s is installed.", prediction.Target, a.installed.Name)
-		}
+	keys, err := before.Select(a.Scope)
+	predicted := a.Before.Prediction.All()
+	if a.Before.Scope.Within(a.Scope) == a.Before.Scope && !a.Before.LacksGroupDetail && a.Before.Scope.Selector != "" {
+		// The change may have been the one to bring a cluster into the selector.
+		keys, err = before.Keys(), nil
 	}
-	a.addPools(before)
-	a.findings.Analysis = report.AnalysisVerify
-	results := planning.Verify(before, a.fleet, a.ledger, a.findings, options)
-	for i := range a.report.Pools {
-		pool := &a.report.Pools[i]
-		pool.Verification = results[pool.Namespace+"/"+pool.Name]
+	if err != nil {
+		return fmt.Errorf("in the snapshot, %w", err)
+	}
+	now, err := fleet.JoinAll(st, a.Scope.Namespace)
+	if err != nil {
+		return err
+	}
+	a.earlier = before.Only(keys)
+	allGo := len(predicted) > 0 && !slices.ContainsFunc(predicted, func(g state.PredictedGroup) bool { return g.Verdict != string(report.Removed) })
+	if len(now.Only(keys).Clusters) == 0 && !allGo {
+		return fmt.Errorf("the snapshot is of another fleet: none of its clusters, such as %s, is in what was read now; check --context and -f", a.earlier.Clusters[0].Key())
+	}
+	// Only the snapshot's clusters are left where the scope now selects none.
+	selected, _ := now.Select(a.Scope)
+	maps.Copy(keys, selected)
+	a.fleet = now.Only(keys)
+	return a.checkOrder()
+}
+
+// checkOrder refuses a state that is not later than the snapshot. A file's modification time has no say.
+func (a *analyser) checkOrder() error {
+	before, now := a.Before, a.fleet.State
+	const advice = "; verify the live cluster, or state that was saved after the change"
+	if now.FromSnapshot && now.SavedAt.Equal(before.SavedAt) && reflect.DeepEqual(now.Kubernetes, before.Kubernetes) {
+		return errors.New("-f is the snapshot itself, which proves nothing" + advice)
+	}
+	if o := a.fleet.OlderThan(a.earlier); o != nil {
+		return fmt.Errorf("the state is older than the snapshot, which has a later version of %s %s%s", o.Kind, o.Metadata.Name, advice)
+	}
+	if taken := a.earlier.ProvenNow(); !now.TimeAssumed() && taken.Sub(now.ObservedAt) > clockDrift(now) {
+		return fmt.Errorf("the state, of %s, is older than the snapshot, of %s%s", now.ObservedAt.Format(time.RFC3339), taken.UTC().Format(time.RFC3339), advice)
 	}
 	return nil
 }
+
+// clockDrift allows for a snapshot that was taken on another machine.
+func clockDrift(st *state.State) time.Duration {
+	if st.TimeSource == state.TimeClock {
+		return time.Minute
+	}
+	return 0
+}
+
+func (a *analyser) verify(options planning.Options) {
+	a.checkReleases()
+	a.findings.Analysis = report.AnalysisVerify
+	results := planning.Verify(a.earlier, a.fleet, a.ledger, a.findings, options)
+	for _, g := range a.report.Groups() {
+		if result, ok := results[g.Key()]; ok && g.Pool != nil {
+			g.Pool.Verification = result.Verification
+		} else if ok {
+			g.MachineGroup.Verification = result.Verification
+		}
+		delete(results, g.Key())
+	}
+	// What is left is only in the snapshot, or only in its prediction.
+	for _, key := range slices.Sorted(maps.Keys(results)) {
+		g := results[key]
+		if g.Role == report.RolePool {
+			a.report.Pools = append(a.report.Pools, report.Pool{Namespace: g.Namespace, Cluster: g.Cluster, Name: g.Name, Instances: []report.Instance{}, Verification: g.Verification})
+		} else {
+			a.report.MachineGroups = append(a.report.MachineGroups, g)
+		}
+	}
+}
+
+// checkReleases gives a gap unless the predicted releases are seen to run: until they do, no outcome says anything about them.
+func (a *analyser) checkReleases() {
+	prediction, install := a.Before.Prediction, a.fleet.Install
+	if prediction == nil {
+		return
+	}
+	a.report.Provider.Target, a.report.Provider.CoreTarget = prediction.Target, prediction.Core
+	var awaited []string
+	await := func(what, why string) {
+		awaited = append(awaited, what)
+		a.ledger.Gap(report.Gap{Kind: report.GapVerdict, What: what, Why: "the snapshot predicts it, but " + why})
+	}
+	installed, was := a.installed.Name, a.earlier.Install.Version
+	switch name := "CAPZ " + prediction.Target; {
+	case prediction.Target == SourceName && installed == was:
+		await("the CAPZ of --capz-source", "the installed release has not changed")
+	case prediction.Target == "" || prediction.Target == SourceName:
+	case installed == "":
+		await(name, "the installed release was not found; name it with --from")
+	case !isRelease(installed, prediction.Target):
+		await(name, installed+" is installed")
+	case a.From == "" && install.Conflict != "" && !isRelease(was, prediction.Target):
+		await(name, install.Conflict)
+	case install.Down():
+		await(name, "its controller has no available replica")
+	}
+	switch name := "Cluster API " + prediction.Core; {
+	case prediction.Core == "":
+	case !isRelease(install.Core, prediction.Core):
+		await(name, cmp.Or(install.Core, "no known release")+" is installed")
+	case install.IsDown(capz.CoreController):
+		await(name, "its controller has no available replica")
+	}
+	a.report.Provider.Awaited = strings.Join(awaited, " and ")
+}
+
+// isRelease also takes a fork's build for the release that it is based on.
+func isRelease(tag, predicted string) bool { return tag == predicted || release.Base(tag) == predicted }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -17,7 +18,13 @@ func (e *Edit) Differs() bool {
 	if old.Digests == nil || !maps.Equal(old.Metadata.Labels, next.Metadata.Labels) || !maps.Equal(old.Metadata.Annotations, next.Metadata.Annotations) {
 		return true
 	}
-	return len(e.Paths()) > 0
+	// Paths passes over empty values, but an empty Spot option or kubeadm field is not the same as none.
+	emptyCounts := func(path string) bool {
+		return strings.HasSuffix(path, ".spotVMOptions") || strings.HasPrefix(path, "spec.kubeadmConfigSpec.") && !old.Digests.Has(path)
+	}
+	lostSpot := func(field string) bool { return old.Digests.Has(field) && !next.Digests.Has(field) }
+	return len(e.Paths())+len(e.Refusals) > 0 || slices.ContainsFunc(old.Digests.Differences(next.Digests), emptyCounts) ||
+		lostSpot("spec.template.spotVMOptions")
 }
 
 // Paths returns the paths of the spec that the edit changes.

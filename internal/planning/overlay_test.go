@@ -24,7 +24,6 @@ func twoClusters(t *testing.T) (st *state.State, manifests string) {
 		t.Fatal(err)
 	}
 	st = testfleet.Load(t, testfleet.Path("cases", "pool-pruned", "state")).At(time.Date(2026, time.September, 1, 12, 0, 0, 0, time.UTC), time.Time{})
-	content = append(content, "    image: {marketplace: {publisher: cncf-upstream, offer: capi, sku: ubuntu-2204-gen1, version: 130.3.20240717}}\n"...)
 	return st, string(content)
 }
 
@@ -119,8 +118,25 @@ func TestOnlyChangedLeavesOtherClustersOut(t *testing.T) {
 		proposed := with(testfleet.Manifests(t, c.manifests), c.to)
 		proposed.OnlyChanged = true
 		r := testfleet.Analyse(t, st, analysis.Request{Inspect: &analysis.Inspect{}, Plan: &proposed})
-		if shows := strings.Contains(asJSON(t, r), "c2"); len(r.Pools) != c.pools || shows != (c.pools == 3) {
+		if shows := strings.Contains(asJSON(t, r), "unrelated"); len(r.Pools) != c.pools || shows != (c.pools == 3) {
 			t.Errorf("to %q: %d pools, want %d; c2 shows: %v", c.to, len(r.Pools), c.pools, shows)
+		}
+	}
+}
+
+func TestOnlyChangedHidesNothingThatAChangeCauses(t *testing.T) {
+	for name := range recordings(t) {
+		manifests := groupChange(t, name)
+		if manifests == "" {
+			continue
+		}
+		st, proposed := groupState(t, name), with(testfleet.Manifests(t, manifests), "")
+		caused := func() int {
+			return len(slices.DeleteFunc(plan(t, st, proposed).Findings, func(f report.Finding) bool { return !f.Planned }))
+		}
+		all := caused()
+		if proposed.OnlyChanged = true; caused() != all {
+			t.Errorf("%s: a finding is lost", name)
 		}
 	}
 }

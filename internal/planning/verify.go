@@ -3,140 +3,186 @@ package planning
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
-	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
-	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// Verify compares each pool with an earlier snapshot of it, and with that
-// snapshot's prediction. The result is by the pool's key, and has the pools of both.
-func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) map[string]*report.Verification {
-	p := newPlanner(now, ledger, list, options)
-	earlier := newPlanner(before, ledger, list, options)
-	predicted := map[string]state.PredictedGroup{}
-	if prediction := before.State.Prediction; prediction != nil {
-		for _, pool := range prediction.Pools {
-			predicted[pool.Namespace+"/"+pool.Name] = pool
-		}
+// verifier plans for the fleet now. earlier does so for the snapshot.
+type verifier struct {
+	*planner
+	earlier   *planner
+	predicted map[string]state.PredictedGroup
+	// others holds the clusters whose namesake in the snapshot is not shown to be the same one.
+	others map[string]string
+}
+
+// Verify compares each group with an earlier snapshot of it, and with that snapshot's
+// prediction. The result is by GroupKey, and has the groups of both and of the prediction.
+func Verify(before, now *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Options) map[string]report.MachineGroup {
+	p := &verifier{
+		planner: newPlanner(now, ledger, list, options), earlier: newPlanner(before, ledger, list, options),
+		predicted: map[string]state.PredictedGroup{}, others: otherClusters(before, now),
 	}
-	results := map[string]*report.Verification{}
-	for _, pool := range now.Pools {
-		results[pool.Key()] = &report.Verification{Outcome: report.PoolAdded, Reason: "the snapshot does not have this pool"}
+	for _, g := range before.State.Prediction.All() {
+		p.predicted[report.GroupKey(cmp.Or(g.Kind, state.KindAzureMachinePool), g.Namespace, g.Name)] = g
 	}
-	pools := poolsByKey(now)
-	for _, was := range before.Pools {
-		prediction, planned := predicted[was.Key()]
-		if !planned {
-			prediction = state.PredictedGroup{Verdict: string(report.Unchanged), NodesReplaced: new(0)}
-		}
-		v := &report.Verification{Verdict: report.Verdict(prediction.Verdict), NodesPredicted: prediction.NodesReplaced, Predicted: prediction.Instances}
-		results[was.Key()] = v
-		switch pool := pools[was.Key()]; {
-		case pool == nil && now.KindRead(state.KindAzureMachinePool, false):
-			v.Outcome, v.Reason = report.PoolRemoved, "the pool no longer exists"
-		case pool == nil:
-			p.undecided(v, was, "the pool is not in what was read now")
-		case !instancesKnown(before, was):
-			p.undecided(v, pool, "the snapshot lacks some of its objects or instances")
-		case !instancesKnown(now, pool):
-			p.undecided(v, pool, "some of its objects or instances were not read now")
-		case pool.Gone && !was.Gone && !pool.Deleting():
-			p.undecided(v, pool, "its scale set no longer exists; capz-doctor inspect says more")
-		default:
-			p.verifyPool(v, earlier.startOf(was), pool)
+	results := map[string]report.MachineGroup{}
+	put := func(g *fleet.Group, v *report.Verification) {
+		results[GroupKey(g)] = report.MachineGroup{Namespace: g.Namespace, Cluster: g.Cluster.Name, Kind: g.Object.Kind, Name: g.Name, Role: g.Kind, Verification: v}
+	}
+	today := map[string]*fleet.Group{}
+	for _, g := range now.Groups() {
+		today[matchKey(g)] = g
+		put(g, &report.Verification{Outcome: report.PoolAdded, Reason: "the snapshot does not have it", Verdict: report.Verdict(p.predicted[GroupKey(g)].Verdict)})
+	}
+	for _, was := range before.Groups() {
+		g := today[matchKey(was)]
+		put(cmp.Or(g, was), p.verifyGroup(was, g))
+	}
+	inScope := before.Keys()
+	for key, g := range p.predicted {
+		_, exists := results[key]
+		if !exists && g.Verdict == string(report.New) && (inScope[g.Namespace+"/"+g.Cluster] || !now.Narrowed) {
+			results[key] = report.MachineGroup{Namespace: g.Namespace, Cluster: g.Cluster, Kind: g.Kind, Name: g.Name, Role: g.Role, Verification: &report.Verification{
+				Outcome: report.NotStarted, Reason: "it was to be created, and is not in what was read", Verdict: report.New, Waiting: true,
+			}}
 		}
 	}
 	return results
 }
 
-func (p *planner) undecided(v *report.Verification, pool *fleet.Pool, why string) {
-	v.Outcome, v.Reason = report.Undecided, why
-	p.ledger.PoolGap(pool, report.GapVerdict, "verification", why)
-}
-
-func instancesKnown(f *fleet.Fleet, pool *fleet.Pool) bool {
-	paired := pool.HasAMP && (pool.HasMP || pool.Deleting())
-	return paired && (pool.Listing == fleet.Complete || pool.AMPMsRead && f.MachinesLeftOut(pool) == 0)
-}
-
-func (p *planner) verifyPool(v *report.Verification, earlier start, pool *fleet.Pool) {
-	was, next := earlier.pool, p.predictInstalled(p.startOf(pool), pool)
-	open := next.verdict == report.Unknown || next.verdict == report.Blocked
-	written := !open && !next.changesOpen && len(next.outcome.Changes) == 0
-	var ruled *capz.Outcome
-	if written && earlier.err == nil && earlier.Incomplete == nil && earlier.Set.Size() <= capz.MaxInstances {
-		ruled = new(capz.Replay(earlier.Set, next.goal))
+// matchKey finds an AKS pool by its MachinePool, since one of the two reads may lack its CAPZ object.
+func matchKey(g *fleet.Group) string {
+	if g.AKS != nil && g.Owner() != nil {
+		return report.GroupKey(state.KindMachinePool, g.Namespace, g.Owner().Metadata.Name)
 	}
-	moves := compareInstances(was, pool, ruled)
-	v.Replaced, v.ScaledIn, v.Evicted, v.Repaired, v.Added = moves.replaced, moves.scaledIn, moves.evicted, moves.repaired, moves.added
-	v.NodesReplaced = new(len(moves.replaced))
-	replaced := text.Count(len(moves.replaced), "node")
+	return GroupKey(g)
+}
 
-	expected := v.Verdict == report.Roll || v.Verdict == report.EndlessRoll
-	lost := len(moves.replaced) + len(moves.scaledIn) + len(moves.evicted) + len(moves.repaired)
-	short := expected && v.NodesPredicted != nil && lost < *v.NodesPredicted
-	// Once a new size or zone is written, the rest of its roll looks like a plain scale-down.
-	due := next.replaces() || short && moves.modelChanged && !open && next.outcome.Removed > 0
-	underWay := due && (moves.modelChanged || len(moves.replaced) > 0 || expected && written)
-	tooMany := expected && v.NodesPredicted != nil && len(moves.replaced) > *v.NodesPredicted
+// course is what has happened to a group since the snapshot, and what is still to come.
+type course struct {
+	moves
+	// applied is true once the controller has a new model or spec to roll to.
+	applied bool
+	// due is true while nodes are still to be replaced, and nodesDue counts them where that is known.
+	due, endless bool
+	nodesDue     *int
+	// open says why it is not known whether any are due.
+	open  string
+	holds []string
+}
+
+func (p *verifier) verifyGroup(was, g *fleet.Group) *report.Verification {
+	prediction, planned := p.predicted[GroupKey(was)]
+	if !planned {
+		prediction = state.PredictedGroup{Verdict: string(report.Unchanged), NodesReplaced: new(0)}
+	}
+	v := &report.Verification{Verdict: report.Verdict(prediction.Verdict), NodesPredicted: prediction.NodesReplaced, Predicted: prediction.Instances}
+	if why := cmp.Or(p.others[was.Cluster.Key()], p.unread(was, g, v.Verdict)); why != "" {
+		p.undecided(v, cmp.Or(g, was), why)
+		v.Waiting = expectsRoll(v) || v.Verdict == report.Removed
+		return v
+	}
+	if g == nil || g.Deleting() || v.Verdict == report.Removed {
+		p.verifyRemoval(v, was, g)
+		return v
+	}
+	var c course
 	switch {
-	case v.Verdict == report.Unknown:
-		v.Outcome, v.Reason = report.Unpredicted, "the snapshot's verdict was unknown; "+replaced+" replaced"
-		p.ledger.PoolGap(pool, report.GapVerdict, "verification", v.Reason)
-	case tooMany, !expected && (underWay || len(moves.replaced) > 0):
-		v.Outcome, v.Reason = report.Unexpected, replaced+" replaced, and none was predicted"
-		if tooMany {
-			v.Reason = fmt.Sprintf("%s replaced, and only %d predicted", replaced, *v.NodesPredicted)
-		}
-		if underWay {
-			v.Reason += "; the roll is still under way"
-		}
-		p.unexpectedRoll(v, was, pool, underWay)
-	case underWay:
-		v.Outcome, v.Reason = report.UnderWay, "the roll is still under way: "+replaced+" replaced so far"
-	case expected && len(moves.replaced) == 0 && !moves.modelChanged:
-		v.Outcome, v.Reason = report.NotStarted, "a roll was predicted, and the model has not changed"
-	case open && (short || expected && v.NodesPredicted == nil):
-		p.undecided(v, pool, replaced+" replaced, and whether the roll goes on is not known: "+next.why)
-	case short:
-		v.Outcome, v.Reason = report.FewerReplaced, fmt.Sprintf("%s replaced of %d predicted, and nothing more is due", replaced, *v.NodesPredicted)
+	case g.Pool != nil:
+		c = p.poolCourse(v, was.Pool, g.Pool)
+	case g.AKS != nil:
+		c = p.aksCourse(was, g)
 	default:
-		v.Outcome, v.Reason = report.AsPredicted, replaced+" replaced"
-		if due {
-			v.Reason += ", but a roll is due"
-			p.Add(code.RollPending, report.Warning, "no node was replaced yet, but a roll is due that the snapshot does not predict").OnPool(pool).
-				Then(report.Heals, "CAPZ replaces the nodes as soon as nothing holds the pool.").
-				Advise("See why, and how to avoid it, with capz-doctor plan-upgrade --to %s.", cmp.Or(p.Installed.Name, "the installed release"))
-		}
+		c = p.machinesCourse(v, was, g)
 	}
-	if holds := p.heldBy(pool, next.outcome); due && len(holds) > 0 {
-		v.Reason += "; it waits for " + strings.Join(holds, " and ")
+	v.Replaced, v.ScaledIn, v.Evicted, v.Repaired, v.Added, v.NodesDue = c.replaced, c.scaledIn, c.evicted, c.repaired, c.added, c.nodesDue
+	if v.NodesReplaced = new(len(c.replaced)); g.AKS != nil && c.applied && !c.due && c.open == "" {
+		v.NodesReplaced = new(aksNodes(was))
+	}
+	p.setOutcome(v, c, was, g)
+	if v.Outcome == report.AsPredicted && prediction.NodesRemoved > 0 {
+		awaitScaleIn(v, was.Replicas()-prediction.NodesRemoved, g)
+	}
+	if g.Pool != nil {
+		p.verifyModel(v, prediction, was.Pool, g.Pool)
+	}
+	return v
+}
+
+func expectsRoll(v *report.Verification) bool {
+	return v.Verdict == report.Roll || v.Verdict == report.EndlessRoll
+}
+
+func (p *verifier) undecided(v *report.Verification, g *fleet.Group, why string) {
+	v.Outcome, v.Reason = report.Undecided, why
+	p.ledger.GroupGap(g, report.GapVerdict, "verification", why)
+}
+
+// setOutcome holds a group's course against the prediction.
+func (p *verifier) setOutcome(v *report.Verification, c course, was, g *fleet.Group) {
+	expected, replaced := expectsRoll(v), *v.NodesReplaced
+	soFar := text.Count(replaced, "node") + " replaced"
+	lost := replaced + len(c.scaledIn) + len(c.evicted) + len(c.repaired)
+	short := expected && v.NodesPredicted != nil && lost < *v.NodesPredicted
+	rolls := c.due || replaced > 0
+	switch {
+	case v.Verdict == report.Unknown, rolls && g.Pool == nil && p.earlier.observed.State.LacksGroupDetail && len(p.predicted) > 0:
+		v.Outcome, v.Reason, v.Waiting = report.Unpredicted, "the snapshot has no verdict for it; "+soFar, c.due
+		p.ledger.GroupGap(g, report.GapVerdict, "verification", v.Reason)
+	case !expected && rolls:
+		p.unexpectedRoll(v, c, was, g, soFar+", and none was predicted")
+	case v.Verdict == report.Roll && v.NodesPredicted != nil && replaced > *v.NodesPredicted:
+		p.unexpectedRoll(v, c, was, g, fmt.Sprintf("%s, and only %d predicted", soFar, *v.NodesPredicted))
+	case v.Verdict == report.Roll && c.endless:
+		p.unexpectedRoll(v, c, was, g, soFar+", and the roll will not end as predicted")
+	case c.due && (c.applied || replaced > 0):
+		v.Outcome, v.Reason, v.Waiting = report.UnderWay, "the roll is still under way: "+soFar+" so far", true
+	case expected && replaced == 0 && !c.applied && (short || lost == 0):
+		v.Outcome, v.Reason, v.Waiting = report.NotStarted, "a roll was predicted, and has not begun", true
+	case c.open != "" && (short || !expected || v.NodesPredicted == nil):
+		p.undecided(v, g, soFar+", and whether more are due is not known: "+c.open)
+	case short:
+		v.Outcome, v.Reason = report.FewerReplaced, fmt.Sprintf("%s of %d predicted, and nothing more is due", soFar, *v.NodesPredicted)
+	default:
+		v.Outcome, v.Reason = report.AsPredicted, soFar
+	}
+	if c.due && len(c.holds) > 0 {
+		v.Reason += "; it waits for " + strings.Join(c.holds, " and ")
 	}
 }
 
-func (p *planner) unexpectedRoll(v *report.Verification, was, pool *fleet.Pool, underWay bool) {
-	d := planned(p.Add(code.UnexpectedRoll, report.Error, "%s", v.Reason)).OnPool(pool).
-		Saw("scale set "+pool.ID.ScaleSet, "instances replaced", cmp.Or(text.List(v.Replaced, 20), "none yet"), time.Time{}).
-		Then(report.Heals, "Nothing more is due.")
-	from, _ := was.Model()
-	to, _ := pool.Model()
-	if changes := capz.Changes(from, to, release.ImageSizeZones); len(changes) > 0 {
-		d.Detail = "the model changed in " + strings.Join(changes, ", ")
-		for _, field := range changes {
-			d.Saw("snapshot", field, from.Describe(field), time.Time{}).Saw("now", field, to.Describe(field), time.Time{})
-		}
+func awaitScaleIn(v *report.Verification, replicas int, g *fleet.Group) {
+	switch {
+	case g.Replicas() > replicas && len(v.ScaledIn) == 0:
+		v.Outcome, v.Reason, v.Waiting = report.NotStarted, fmt.Sprintf("the replicas were to fall to %d, and are %d", replicas, g.Replicas()), true
+	case slices.ContainsFunc(g.Instances, (*fleet.Instance).Leaving) || len(present(g)) > g.Replicas():
+		v.Outcome, v.Reason, v.Waiting = report.UnderWay, "the scale-in is still under way", true
 	}
-	if underWay {
-		d.Then(report.Heals, "CAPZ goes on until every outdated node is replaced.").
-			Do("To stop it, pause the pool.", remedy.PausePool(p.fleet, pool), "a paused pool neither scales nor heals; a machine that is draining still goes")
+}
+
+// verifyRemoval judges a group that is gone or going, or was to go. g is nil if it is gone.
+func (p *verifier) verifyRemoval(v *report.Verification, was, g *fleet.Group) {
+	v.NodesPredicted, v.Predicted = nil, nil
+	switch predicted := v.Verdict == report.Removed; {
+	case was.Deleting():
+		v.Outcome, v.Reason = report.AsPredicted, "it was being deleted already"
+	case predicted && g == nil:
+		v.Outcome, v.Reason = report.AsPredicted, "it no longer exists"
+	case predicted && g.Deleting():
+		v.Outcome, v.Reason, v.Waiting = report.UnderWay, "it is being deleted", true
+	case predicted:
+		v.Outcome, v.Reason, v.Waiting = report.NotStarted, "it was to be deleted, and is still there", true
+	default:
+		v.Outcome, v.Reason = report.PoolRemoved, "it is gone or being deleted, which was not predicted"
+		planned(p.Add(code.UnexpectedChange, report.Warning, "the %s was deleted, which the snapshot does not predict", was.Kind)).OnGroup(cmp.Or(g, was)).
+			Advise("Check whether the change dropped or renamed its manifest. With --prune, a plan foresees that.")
 	}
 }

@@ -202,19 +202,22 @@ func TestNothingMovesBetweenTwoReadsOfOneState(t *testing.T) {
 	for name := range testfleet.Expectations(t) {
 		_, results := verify(t, stow(t, testfleet.Capture(t, name), ""), testfleet.Capture(t, name))
 		for _, v := range results {
-			wantVerification(t, v, "as-predicted replaced [] evicted [] repaired [] scaled in []")
+			outcome := report.AsPredicted
+			if v.NodesDue == nil || *v.NodesDue > 0 {
+				outcome = report.Unexpected
+			}
+			wantVerification(t, v, string(outcome)+" replaced [] evicted [] repaired [] scaled in []")
 		}
 	}
 }
 
-func TestVerifyWarnsOfAnUnpredictedRollThatHasNotBegun(t *testing.T) {
+func TestAnUnpredictedRollFailsBeforeItBegins(t *testing.T) {
 	before, after := stow(t, testfleet.Case(t, "linux-default-1-30-4"), ""), testfleet.Case(t, "linux-default-1-30-4")
 	r, _ := verify(t, before, after)
-	wantFindings(t, r, code.RollPending)
+	wantFindings(t, r, code.UnexpectedRoll)
 	install(after, "v1.18.0")
 	r, _ = verify(t, before, after)
-	wantFindings(t, r, code.RollPending, "warning mp0")
-	wantFindings(t, r, code.UnexpectedRoll)
+	wantText(t, wantFindings(t, r, code.UnexpectedRoll, "error mp0")[0].Summary, "a roll is due")
 }
 
 func TestVerifyConcludesNothingFromWhatIsLeftOut(t *testing.T) {

@@ -1,6 +1,10 @@
 package state
 
-import "github.com/capz-doctor/capz-doctor/pkg/report"
+import (
+	"slices"
+
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
 
 // Prediction is the plan as it stood when a snapshot was taken.
 type Prediction struct {
@@ -12,16 +16,26 @@ type Prediction struct {
 	Groups []PredictedGroup `json:"groups,omitempty"`
 }
 
+// All returns the groups of every kind. A nil Prediction has none.
+func (p *Prediction) All() []PredictedGroup {
+	if p == nil {
+		return nil
+	}
+	return slices.Concat(p.Pools, p.Groups)
+}
+
 // PredictedGroup is one group's part of a Prediction.
 type PredictedGroup struct {
 	// Kind is empty for a pool.
-	Kind          string   `json:"kind,omitempty"`
-	Namespace     string   `json:"namespace"`
-	Name          string   `json:"name"`
-	Verdict       string   `json:"verdict"`
-	NodesReplaced *int     `json:"nodesReplaced,omitempty"`
-	NodesRemoved  int      `json:"nodesRemoved,omitempty"`
-	Instances     []string `json:"instances,omitempty"`
+	Kind          string      `json:"kind,omitempty"`
+	Role          report.Role `json:"role,omitempty"`
+	Namespace     string      `json:"namespace"`
+	Cluster       string      `json:"cluster,omitempty"`
+	Name          string      `json:"name"`
+	Verdict       string      `json:"verdict"`
+	NodesReplaced *int        `json:"nodesReplaced,omitempty"`
+	NodesRemoved  int         `json:"nodesRemoved,omitempty"`
+	Instances     []string    `json:"instances,omitempty"`
 	// Model is set for a pool, from format 2 on.
 	Model *PredictedModel `json:"model,omitempty"`
 }

@@ -64,7 +64,7 @@ func tallyOf(r *report.Report) tally {
 	}
 	for _, f := range r.Findings {
 		if f.Analysis == report.AnalysisPlan && f.Severity == report.Error && !f.Waived {
-			if t.hasErrors = true; f.Code == "change-rejected" {
+			if t.hasErrors = true; f.Code == code.ChangeRejected {
 				t.refused++
 			}
 		}
@@ -125,8 +125,6 @@ func (t tally) word(r *report.Report) report.Word {
 		return report.WordFixFirst
 	case len(r.Gaps) > 0:
 		return report.WordIncomplete
-	case slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Code == code.ChangeRollsNodes }):
-		return report.WordNodesRoll
 	case slices.ContainsFunc(r.Path, func(hop report.Hop) bool { return len(hop.Rolls)+len(hop.Blocked)+len(hop.Unknown) > 0 }):
 		return report.WordCheckPath
 	}
