@@ -42,7 +42,7 @@ func (a *analyser) join(st *state.State) (err error) {
 	if err := p.selectClusters(a.Scope); err != nil {
 		return err
 	}
-	p.membersBefore, p.membersAfter = p.before.Membership(), p.after.Membership()
+	p.membersBefore, p.membersAfter = p.before.GroupMembership(), p.after.GroupMembership()
 	p.removals = planning.Removals(p.before.Only(p.inScope), p.after, a.Plan.Change, p.Edits)
 	if p.kept = p.inScope; a.Plan.OnlyChanged && !a.changesControllers(p.before.Install) {
 		p.kept = p.touched()

@@ -23,10 +23,19 @@ func (m Membership) referenceTo(o *state.Object) reference {
 }
 
 // Membership starts from the objects that name a cluster, and follows references and ownership down.
-func (f *Fleet) Membership() Membership {
+func (f *Fleet) Membership() Membership { return f.membership(&f.State.Kubernetes) }
+
+// GroupMembership leaves out the objects of single machines, which are most of a fleet and which no change can name.
+func (f *Fleet) GroupMembership() Membership {
+	k := f.State.Kubernetes
+	k.Machines, k.AzureMachines, k.AzureMachinePoolMachines = nil, nil, nil
+	return f.membership(&k)
+}
+
+func (f *Fleet) membership(k *state.Kubernetes) Membership {
 	m := Membership{fleet: f, clusters: map[reference][]string{}}
 	roots, below := map[string][]reference{}, m.classTemplates()
-	for document := range f.State.Kubernetes.All() {
+	for document := range k.All() {
 		if _, workload := document.(state.WorkloadDocument); workload {
 			continue
 		}

@@ -10,28 +10,47 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"go.yaml.in/yaml/v3"
 )
 
 // Data writes any value as JSON or YAML. Strings keep their exact value; what
 // a terminal or a pipeline would act on is written as an escape.
 func Data(w io.Writer, value any, format string) error {
+	out := &escaper{w: w}
+	if format == JSON {
+		return writeJSON(out, value)
+	}
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	if err := writeJSON(&text, value); err != nil {
 		return err
 	}
-	out := text.Bytes()
-	if format == YAML {
-		var err error
-		if out, err = jsonToYAML(out); err != nil {
-			return err
-		}
+	converted, err := jsonToYAML(text.Bytes())
+	if err == nil {
+		_, err = out.Write(converted)
 	}
-	_, err := w.Write(bytes.ReplaceAll(escapeUnsafe(out), []byte("##"), []byte(`#\u0023`)))
 	return err
+}
+
+// writeJSON writes what encoding/json would, without holding several copies of a large report.
+func writeJSON(w io.Writer, value any) error {
+	return jsonv2.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  ")), value)
+}
+
+// escaper passes on whole lines, so that nothing that needs an escape is cut in two.
+type escaper struct {
+	w       io.Writer
+	pending []byte
+}
+
+func (e *escaper) Write(text []byte) (int, error) {
+	e.pending = append(e.pending, text...)
+	end := bytes.LastIndexByte(e.pending, '\n') + 1
+	_, err := e.w.Write(bytes.ReplaceAll(escapeUnsafe(e.pending[:end]), []byte("##"), []byte(`#\u0023`)))
+	e.pending = append(e.pending[:0], e.pending[end:]...)
+	return len(text), err
 }
 
 // escapeUnsafe escapes the characters that the encoders leave as they are. They occur in double-quoted strings only.
