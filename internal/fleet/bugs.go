@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,8 +109,12 @@ func unnamedGatewayIP(c *Cluster) Exposure {
 }
 
 func newKubeletBinding(g *Group) Exposure {
-	if g == nil || g.Object.Kind != state.KindKubeadmControlPlane || !release.NeedsKubeletBinding(g.Version()) {
+	if g == nil || g.Object.Kind != state.KindKubeadmControlPlane {
 		return Exposure{}
+	}
+	wanted := g.Version()
+	if c := g.Cluster.Object; c != nil {
+		wanted = cmp.Or(c.Spec.Topology.Version, wanted)
 	}
 	versions := []string{g.CoreStatus().Version}
 	for _, i := range g.Instances {
@@ -118,10 +123,10 @@ func newKubeletBinding(g *Group) Exposure {
 		}
 	}
 	at := slices.IndexFunc(versions, func(v string) bool { return v != "" && !release.NeedsKubeletBinding(v) })
-	if at < 0 {
+	if at < 0 || !release.NeedsKubeletBinding(wanted) {
 		return Exposure{}
 	}
-	return Exposure{Object: g.Object, Field: "spec.version", Value: g.Version() + ", from " + versions[at]}
+	return Exposure{Object: g.Object, Field: "spec.version", Value: wanted + ", from " + versions[at]}
 }
 
 func galleryPlan(bug release.Bug, pool *Pool) Exposure {

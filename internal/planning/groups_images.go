@@ -6,6 +6,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -37,7 +38,7 @@ func (p *planner) planImage(plan *groupPlan) {
 	plan.next, rejected = p.nextImage(p.Target, g)
 	plan.CurrentImage, plan.CurrentLabel = imageAndLabel(plan.today.Deployed())
 	plan.TargetImage, plan.TargetLabel = imageAndLabel(plan.next.Deployed())
-	named, edited := g.NamedImage(), before != nil && (!sameVersion(before.Version(), g.Version()) || before.TemplateName != g.TemplateName)
+	named, edited := g.NamedImage(), before != nil && (!clusterapi.SameVersion(before.Version(), g.Version()) || before.TemplateName != g.TemplateName)
 	if d := p.VersionMismatch(named, &g.Template.Object, g.Version()); d != nil {
 		if d.OnGroup(g); edited {
 			planned(d).Severity = report.Error

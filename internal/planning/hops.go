@@ -126,3 +126,35 @@ func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pi
 		}
 	}
 }
+
+// planCoreHops follows a control plane or a deployment through the hops that move the core. Some of those only the path asks for.
+func (p *planner) planCoreHops(plan *groupPlan, hops []hop) {
+	g, core := plan.before, p.observed.Install.Core
+	for at, h := range hops {
+		if !h.newCore {
+			continue
+		}
+		result := p.predictGroup(g, g, core, h.core)
+		core = h.core
+		if result.Verdict == report.Unknown {
+			p.Path[at].Unknown = append(p.Path[at].Unknown, g.Key())
+		}
+		if result.Verdict != report.Roll || result.Cause != report.CauseUpgrade {
+			continue
+		}
+		p.Path[at].Rolls, p.Procedure.Hops[at].Rolls = append(p.Path[at].Rolls, g.Key()), append(p.Procedure.Hops[at].Rolls, g)
+		again := plan.Verdict == report.Roll && plan.Cause == report.CauseChange
+		if plan.Verdict == report.Roll && plan.Cause == report.CauseUpgrade {
+			return
+		}
+		d := planned(p.Add(code.PathRollsNodes, report.Warning, "on the way, it rolls at Cluster API %s", h.core)).OnGroup(g).
+			Then(report.DoesNotHeal, "The roll starts as soon as the new core runs.").
+			Advise("Plan with --core-to %s to see why, and which release avoids it.", h.core)
+		if d.Detail = result.Reason; again && result.NodesReplaced != nil && plan.NodesReplaced != nil {
+			plan.Replacements = new(*result.NodesReplaced + *plan.NodesReplaced)
+			d.Summary += " and again at the change: " + text.Count(*plan.Replacements, "replacement") + " in all"
+		}
+		// Its new machines match, so later hops leave it alone.
+		return
+	}
+}

@@ -25,7 +25,7 @@ type hop struct {
 }
 
 // planUpgrade plans the way to the target, and checks the releases and versions on it.
-func (p *planner) planUpgrade(plans []*poolPlan) {
+func (p *planner) planUpgrade(plans []*poolPlan, groups []*groupPlan) {
 	hops, core := p.hops()
 	p.Procedure.Fleet, p.Procedure.Narrowed = p.observed, p.fleet.Narrowed
 	for _, h := range hops {
@@ -34,6 +34,11 @@ func (p *planner) planUpgrade(plans []*poolPlan) {
 	for _, plan := range plans {
 		if plan.observed != nil && len(hops) > 0 {
 			p.planHops(plan, hops)
+		}
+	}
+	for _, plan := range groups {
+		if plan.before != nil {
+			p.planCoreHops(plan, hops)
 		}
 	}
 	for at, hop := range p.Path {
@@ -53,7 +58,7 @@ func (p *planner) planUpgrade(plans []*poolPlan) {
 			"Plan again without -n, -l, --cluster-name and --only-changed for the upgrade's commands.")
 	}
 	p.checkBugs(hops, core)
-	p.checkVersions(core)
+	p.checkVersions(groups, core)
 	p.planChangeSteps()
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -26,7 +27,7 @@ func (p *planner) offerPin(plan *poolPlan, side Side) {
 	// Only the Marketplace form can keep a purchase plan and still compare equal.
 	losesPlan := pin.Image.Marketplace == nil && (today.HasPlan || present != nil && image.HasPlan(*present))
 	version := pool.ImageRequest().KubernetesVersion
-	if losesPlan || !sameVersion(plan.observed.ImageRequest().KubernetesVersion, version) {
+	if losesPlan || !clusterapi.SameVersion(plan.observed.ImageRequest().KubernetesVersion, version) {
 		return
 	}
 	// An image of another version is worth keeping only if the installed release chose it for this one.

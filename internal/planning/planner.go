@@ -36,7 +36,7 @@ type Options struct {
 	// Gates are the target's feature gates, or nil where they were not given.
 	Gates  map[string]bool
 	CoreTo string
-	// Proposed is the fleet with the proposed change laid over it, or nil.
+	// Proposed is the fleet as it would be after the proposed change, or nil.
 	Proposed *fleet.Fleet
 	// Edits are the objects in scope that the proposed change writes.
 	Edits []*Edit
@@ -117,7 +117,7 @@ func Run(f *fleet.Fleet, ledger *fleet.Ledger, list *finding.List, options Optio
 	}
 	p.reportEdits()
 	p.checkAzureMachines()
-	p.planUpgrade(plans)
+	p.planUpgrade(plans, groups)
 	p.checkRelease()
 	return p.Result
 }

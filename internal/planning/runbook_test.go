@@ -181,3 +181,19 @@ func TestVersions(t *testing.T) {
 		}
 	}
 }
+
+func TestAControlPlaneThatRollsForTheCoreAndTheVersionCountsTwice(t *testing.T) {
+	st := sharedCase(t, "core-upgrade-rolls-control-plane")
+	r := plan(t, st, analysis.Plan{To: "v1.22.4", CoreTo: "v1.11.2"})
+	plane := r.MachineGroups[slices.IndexFunc(r.MachineGroups, func(g report.MachineGroup) bool { return g.Role == report.RoleControlPlane })]
+	if key := plane.Namespace + "/" + plane.Name; !slices.Contains(r.Path[len(r.Path)-1].Rolls, key) || !strings.Contains(script(r), "--ignore upgrade-rolls-nodes="+key) {
+		t.Errorf("got %s\n%s", asJSON(t, r.Path), script(r))
+	}
+	// The core that the path picks by itself is past that bug.
+	if r = planTo(t, st, "v1.22.4"); r.Path[0].CoreTo != "v1.11.11" || strings.Contains(asJSON(t, r.Findings), "timeoutForControlPlane") {
+		t.Errorf("got %s", asJSON(t, r.Path))
+	}
+
+	r = plan(t, st, analysis.Plan{To: "v1.22.4", CoreTo: "v1.11.2", Change: planning.Change{KubernetesVersion: "v1.33.1"}})
+	wantText(t, asJSON(t, testfleet.WithCode(r, code.PathRollsNodes)), "Cluster API v1.11.2 and again at the change: 6 replacements")
+}

@@ -3,6 +3,7 @@ package planning
 import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/planning/runbook"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -24,11 +25,10 @@ func (p *planner) planChangeSteps() {
 		version, path := versionOf(edit.New)
 		o := edit.New.Head()
 		// The topology controller moves what it owns.
-		_, owned := o.Metadata.Labels[state.LabelTopology]
-		if version == nil || edit.Old == nil || edit.Manifest != nil || owned && o.Kind != state.KindCluster {
+		if version == nil || edit.Old == nil || edit.Manifest != nil || clusterapi.Owned(o) && o.Kind != state.KindCluster {
 			continue
 		}
-		if today, _ := versionOf(edit.Old); today == nil || !sameVersion(*today, *version) {
+		if today, _ := versionOf(edit.Old); today == nil || !clusterapi.SameVersion(*today, *version) {
 			p.Procedure.Versions = append(p.Procedure.Versions, runbook.Version{Object: o, Path: path, To: *version})
 		}
 	}

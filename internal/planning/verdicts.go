@@ -12,6 +12,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -137,13 +138,11 @@ func namesNewImage(plan *poolPlan) bool {
 		return false
 	}
 	if plan.pool.NamedImage() == nil {
-		return !sameVersion(plan.observed.ImageRequest().KubernetesVersion, plan.pool.ImageRequest().KubernetesVersion)
+		return !clusterapi.SameVersion(plan.observed.ImageRequest().KubernetesVersion, plan.pool.ImageRequest().KubernetesVersion)
 	}
 	return !reflect.DeepEqual(plan.observed.NamedImage(), plan.pool.NamedImage()) &&
 		!image.Equivalent(plan.start.Set.Model.Image.Reference, plan.image.Deployed().Reference)
 }
-
-func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
 
 func (p *planner) endless(plan *poolPlan) *finding.Draft {
 	d := p.Add(code.RollEndless, report.Error, "nodes are replaced without end").OnPool(plan.pool).
@@ -204,7 +203,7 @@ func (p *planner) checkPinnedVersion(plan *poolPlan) {
 		return
 	}
 	d.OnPool(pool)
-	if before == nil || !sameVersion(before.ImageRequest().KubernetesVersion, pool.ImageRequest().KubernetesVersion) ||
+	if before == nil || !clusterapi.SameVersion(before.ImageRequest().KubernetesVersion, pool.ImageRequest().KubernetesVersion) ||
 		!reflect.DeepEqual(before.NamedImage(), pool.NamedImage()) && !image.Same(plan.start.Set.Model.Image, plan.image.Deployed()) {
 		planned(d).Severity = report.Error
 	}

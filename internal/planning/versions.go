@@ -12,16 +12,17 @@ import (
 )
 
 // checkVersions reports the Kubernetes versions that will not work with their control plane, or with the core that the plan ends on.
-func (p *planner) checkVersions(core string) {
+func (p *planner) checkVersions(groups []*groupPlan, core string) {
 	observed := GroupsByKey(p.observed)
-	rolls := map[string]bool{}
-	for _, g := range p.Groups {
-		rolls[g.Namespace+"/"+g.Kind+"/"+g.Name] = g.Plan != nil && g.Plan.Verdict == report.Roll
+	plans := map[*fleet.Group]*groupPlan{}
+	for _, plan := range groups {
+		plans[plan.group] = plan
 	}
 	install := p.observed.Install
-	checksToday := clusterapi.GateOn(clusterapi.PreflightGate, install.Core, install.CoreGates)
 	// A core that is not known is taken for a supported one, and all of those run the checks.
-	checks := clusterapi.GateOn(clusterapi.PreflightGate, cmp.Or(core, p.Catalogue.Newest().ClusterAPI), clusterapi.ChosenGates(install.CoreGates, install.Core))
+	supported := p.Catalogue.Newest().ClusterAPI
+	checksToday := clusterapi.GateOn(clusterapi.PreflightGate, cmp.Or(install.Core, supported), install.CoreGates)
+	checks := clusterapi.GateOn(clusterapi.PreflightGate, cmp.Or(core, supported), clusterapi.ChosenGates(install.CoreGates, cmp.Or(install.Core, supported)))
 	for _, c := range p.fleet.Clusters {
 		reported, plane := map[string]bool{}, controlPlaneVersion(c)
 		for _, g := range c.Groups {
@@ -29,13 +30,19 @@ func (p *planner) checkVersions(core string) {
 				continue
 			}
 			was := observed[GroupKey(g)]
-			moves := was == nil || !sameVersion(was.Version(), g.Version())
-			if g.AKS == nil && (moves || core != install.Core) && !reported[g.Version()] {
-				reported[g.Version()] = p.checkSupport(g, core, moves)
+			version := wantedVersion(g)
+			moves := was == nil || !clusterapi.SameVersion(wantedVersion(was), version)
+			if g.AKS == nil && (moves || core != install.Core) && !reported[version] {
+				reported[version] = p.checkSupport(g, version, core, moves)
 			}
 			skew := skewOf(g, plane, checks)
-			isNew := was == nil || skew != skewOf(was, controlPlaneVersion(was.Cluster), checksToday || install.Core == "" && checks)
-			if stalls := skew.Check != "" && g.Replicas() > 0 && (moves || rolls[g.Namespace+"/"+g.Object.Kind+"/"+g.Name]); skew.Why != "" && (isNew || stalls) {
+			isNew := was == nil || skew != skewOf(was, controlPlaneVersion(was.Cluster), checksToday)
+			plan := plans[g]
+			stalls := skew.Check != "" && g.Replicas() > 0 && (moves || plan.Verdict == report.Roll)
+			if stalls && plan.Verdict == report.Roll {
+				plan.HeldBy = append(plan.HeldBy, "the preflight check "+skew.Check)
+			}
+			if skew.Why != "" && (isNew || stalls) {
 				p.reportSkew(g, skew, stalls)
 			}
 		}
@@ -45,7 +52,7 @@ func (p *planner) checkVersions(core string) {
 // controlPlaneVersion is the version that a cluster's control plane asks for, or "".
 func controlPlaneVersion(c *fleet.Cluster) string {
 	if g := c.ControlPlane(); g != nil {
-		return g.Version()
+		return wantedVersion(g)
 	}
 	for _, managed := range c.ASOManaged {
 		if managed.Spec.Version != "" {
@@ -60,14 +67,14 @@ func controlPlaneVersion(c *fleet.Cluster) string {
 
 func skewOf(g *fleet.Group, plane string, preflightChecks bool) clusterapi.Skew {
 	if !preflightChecks {
-		return clusterapi.SkewOf(g.Version(), plane, nil)
+		return clusterapi.SkewOf(wantedVersion(g), plane, nil)
 	}
-	return clusterapi.SkewOf(g.Version(), plane, g.Deployment)
+	return clusterapi.SkewOf(wantedVersion(g), plane, g.Deployment)
 }
 
 func (p *planner) reportSkew(g *fleet.Group, skew clusterapi.Skew, stalls bool) {
 	d := planned(p.Add(code.VersionUnsupported, report.Warning, "%s", skew.Why)).OnGroup(g).
-		Saw(finding.Name(g.Object), "version", g.Version(), time.Time{}).
+		Saw(finding.Name(g.Object), "version", wantedVersion(g), time.Time{}).
 		Then(report.DoesNotHeal, "Kubernetes does not support that, and new nodes may fail to join.").
 		Advise("Move the control plane first, one minor at a time, and let the workers follow before it moves again.")
 	d.Variant = "skew"
@@ -81,16 +88,16 @@ func (p *planner) reportSkew(g *fleet.Group, skew clusterapi.Skew, stalls bool) 
 }
 
 // checkSupport reports whether it added a finding. moves is true where the version is new to the group.
-func (p *planner) checkSupport(g *fleet.Group, core string, moves bool) bool {
-	switch support := clusterapi.Supports(core, g.Version()); {
-	case g.Version() == "" || support.Known && support.Supported:
+func (p *planner) checkSupport(g *fleet.Group, version, core string, moves bool) bool {
+	switch support := clusterapi.Supports(core, version); {
+	case version == "" || support.Known && support.Supported:
 	case !support.Known:
-		p.ledger.Uncheck("whether the Cluster API core supports the Kubernetes version", g.Version())
+		p.ledger.Uncheck("whether the Cluster API core supports the Kubernetes version", version)
 	default:
-		d := p.Add(code.VersionUnsupported, report.Warning, "Cluster API %s supports Kubernetes %s, and not %s", core, support.Range, g.Version()).OnGroup(g).
+		d := p.Add(code.VersionUnsupported, report.Warning, "Cluster API %s supports Kubernetes %s, and not %s", core, support.Range, version).OnGroup(g).
 			Then(report.DoesNotHeal, "Nothing refuses it, but machines may fail to join, and control planes to upgrade.").
 			Advise("Keep to that range, or plan a core that supports the version with --core-to.")
-		today := clusterapi.Supports(p.observed.Install.Core, g.Version())
+		today := clusterapi.Supports(p.observed.Install.Core, version)
 		d.Variant, d.Planned = "core", moves || today.Supported || !today.Known
 		return true
 	}
