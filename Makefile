@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 ACTIONLINT ?= $(GO) run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 GORELEASER ?= sh hack/goreleaser.sh
 
-.PHONY: build install demo test lint e2e bench dist generate releases clean
+.PHONY: build install demo test lint alerts e2e bench dist generate releases clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o $(BINARY) ./cmd/capz-doctor
@@ -25,6 +25,9 @@ lint:
 	$(GO) vet -tags e2e,bench ./...
 	$(GOLANGCI_LINT) run ./...
 	$(ACTIONLINT) .github/workflows/action.yml examples/github-actions.yml
+
+alerts:
+	promtool test rules deploy/alerts_test.yaml
 
 # CAPZ_DOCTOR_CRDS may name a folder of upstream CRDs; without it the tests make permissive ones.
 e2e:

@@ -130,12 +130,12 @@ func checkControlPlane(r *run, g *fleet.Group) {
 	d.Then(report.MayHeal, "The control plane starts no rollout while a member is unhealthy, and replaces one only if a health check covers it.")
 	switch {
 	case down && external:
-		d.Severity, d.Summary = report.Error, d.Summary+"; no API server is left"
+		d.Severity, d.Summary = report.Error, "no API server is left: "+d.Summary
 	case down:
-		d.Severity, d.Summary = report.Error, d.Summary+"; etcd has lost quorum"
+		d.Severity, d.Summary = report.Error, "etcd has lost quorum: "+d.Summary
 		d.Then(report.DoesNotHeal, "Without quorum the API server does not answer, and Cluster API repairs nothing.")
 	case lost > 0 && !external && members-lost-1 <= members/2:
-		d.Summary += "; one more loses etcd's quorum"
+		d.Summary = "quorum at risk: " + d.Summary
 	}
 	r.adviseOnMembers(d, faulty, down)
 }

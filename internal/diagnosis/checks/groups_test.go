@@ -65,9 +65,9 @@ var groupExamples = map[string][]groupExample{
 		{"under way", "cp-rollout-middle", quiet, "", nil},
 	},
 	code.ControlPlaneDegraded: {
-		{"one member", "healthy", warning, "one more loses", func(s *scene) { s.stackEtcd(); s.silence(true, 1, 20) }},
+		{"one member", "healthy", warning, "quorum at risk", func(s *scene) { s.stackEtcd(); s.silence(true, 1, 20) }},
 		{"a reboot", "healthy", quiet, "", func(s *scene) { s.stackEtcd(); s.silence(true, 1, 2) }},
-		{"two VMs deallocated", "healthy", failure, "2 of 3 members deallocated; etcd has lost quorum", func(s *scene) { s.stackEtcd(); s.deallocateMembers(2) }},
+		{"two VMs deallocated", "healthy", failure, "etcd has lost quorum: 2 of 3 members deallocated", func(s *scene) { s.stackEtcd(); s.deallocateMembers(2) }},
 		{"two, with external etcd", "healthy", warning, "az vm start", func(s *scene) { s.deallocateMembers(2) }},
 		{"all, with external etcd", "healthy", failure, "no API server", func(s *scene) { s.deallocateMembers(3) }},
 		{"out of reach", "healthy", warning, "does not answer", func(s *scene) {

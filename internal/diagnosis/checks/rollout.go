@@ -53,7 +53,7 @@ func checkRollout(r *run, g *fleet.Group) {
 		return
 	}
 	since := g.LastMove()
-	d := r.Add(code.RolloutStuck, report.Error, "the rollout is stuck").OnGroup(g).Began(since).
+	d := r.Add(code.RolloutStuck, report.Error, "rollout stuck").OnGroup(g).Began(since).
 		Saw(finding.Name(g.Object), "last progress", "over "+text.Age(r.StuckAfter)+" ago", since)
 	if !r.nameBlocker(d, g) {
 		d.Summary += ": no blocker shows in its status"
@@ -72,7 +72,7 @@ func checkTopology(r *run, c *fleet.Cluster) {
 	if reconciled.Status != "False" || blocker == "" || !r.older(reconciled.LastTransitionTime, r.StuckAfter) {
 		return
 	}
-	d := r.Add(code.RolloutStuck, report.Error, "the topology is stuck: %s", blocker).InCluster(c).On(&c.Object.Object).Began(reconciled.LastTransitionTime).
+	d := r.Add(code.RolloutStuck, report.Error, "topology stuck: %s", blocker).InCluster(c).On(&c.Object.Object).Began(reconciled.LastTransitionTime).
 		Then(report.DoesNotHeal, "No change to the Cluster or its class reaches the groups until that ends.").
 		Look("Remove the cause that the condition names.", remedy.Describe(r.fleet, &c.Object.Object))
 	quote(d, conditionOn{&c.Object.Object, reconciled})

@@ -15,7 +15,8 @@ var shortCheck = check{codes: []string{code.GroupShort}, group: checkShort}
 
 func checkShort(r *run, g *fleet.Group) {
 	missing := g.Shortfall()
-	if missing == 0 || r.fleet.State.LacksGroupDetail && g.Pool == nil {
+	// A pool whose AzureMachinePool is unread has a gap, and its cause may be in that object.
+	if missing == 0 || r.fleet.State.LacksGroupDetail && g.Pool == nil || g.Pool != nil && !g.Pool.HasAMP {
 		return
 	}
 	since := g.ShortSince()

@@ -39,7 +39,7 @@ func checkStopped(r *run, i *fleet.Instance) {
 		d.Look("See what Azure is doing to it.", remedy.ShowVM(i))
 		return
 	}
-	d.Do("Unless it was stopped on purpose, start it; or else take the next step.", remedy.StartVM(i), "low; Azure may lack the capacity")
+	d.Do("Unless it was stopped on purpose, start it.", remedy.StartVM(i), "low; Azure may lack the capacity")
 	r.replace(d, i)
 	if i.Spot() {
 		d.Advise("Set spotVMOptions.evictionPolicy to Delete, so that evicted VMs are replaced.")

@@ -1,0 +1,69 @@
+package contract
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
+)
+
+// fieldCase is a line of testdata/cases/cases.jsonl: a small input with its right answer.
+type fieldCase struct {
+	Case, Story string
+	Args        []string
+	// Exit holds the exit codes allowed. Without it, any but 1.
+	Exit []int
+	// Mention must be in the warnings, errors and gaps. Says must be anywhere in the output, and Never nowhere.
+	Mention, Says, Never []string
+	Quiet                bool
+}
+
+func TestCases(t *testing.T) {
+	for line := range strings.Lines(read(t, testfleet.Path("cases", "cases.jsonl"))) {
+		c := fieldCase{Exit: []int{0, 2, 3}}
+		if err := json.Unmarshal([]byte(line), &c); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(c.Case, func(t *testing.T) {
+			t.Chdir(filepath.Join(testfleet.Path("cases"), c.Case))
+			got := run(t, c.Args...)
+			raised := alarmsIn(got)
+			if !slices.Contains(c.Exit, got.code) || strings.Contains(got.stderr, "unknown flag") || c.Quiet && raised != "" {
+				t.Errorf("%s\nexit %d, with %s", c.Story, got.code, raised)
+			}
+			expect := func(words []string, in string, want bool) {
+				for _, word := range words {
+					if strings.Contains(in, word) != want {
+						t.Errorf("%s\nwant %q: %v, in:\n%s", c.Story, word, want, in)
+					}
+				}
+			}
+			expect(c.Mention, raised, true)
+			expect(c.Says, got.stdout, true)
+			expect(c.Never, got.stdout, false)
+		})
+	}
+}
+
+// alarmsIn returns a run's error, or else the warnings, errors and gaps of its JSON report.
+func alarmsIn(o outcome) string {
+	var r report.Report
+	if o.code == 1 || json.Unmarshal([]byte(o.stdout), &r) != nil {
+		return o.stderr
+	}
+	var raised strings.Builder
+	out := json.NewEncoder(&raised)
+	for _, f := range r.Findings {
+		if f.Source = (report.Source{}); f.Severity != report.Info {
+			_ = out.Encode(f)
+		}
+	}
+	for _, gap := range r.Gaps {
+		_ = out.Encode(gap)
+	}
+	return raised.String()
+}
