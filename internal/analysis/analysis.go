@@ -57,7 +57,11 @@ func (a *analyser) run() error {
 		// Only Azure may know the name, so the wants of the whole fleet go back with the error.
 		a.report.Focus, unnamed = a.Inspect.Name, a.fleet.Focus(a.Inspect.Name)
 	}
-	a.ledger.NeedPools(a.RequireAzure)
+	// Under --only-changed no cluster may be left. Then the fleet's faults are not this run's, and nor are its gaps if nothing is proposed.
+	idle := len(a.fleet.Clusters) == 0 && a.proposal != nil
+	if !idle || len(a.proposal.Edits) > 0 {
+		a.ledger.NeedPools(a.RequireAzure)
+	}
 	if unnamed != nil {
 		return unnamed
 	}
@@ -67,7 +71,7 @@ func (a *analyser) run() error {
 	}
 	a.describeFleet()
 	a.nameOutranked()
-	if a.Inspect != nil {
+	if a.Inspect != nil && !idle {
 		a.inspect()
 	}
 	if a.Plan != nil {

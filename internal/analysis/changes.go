@@ -42,6 +42,9 @@ func (a *analyser) accountForManifests() {
 			c.addOther(head)
 		}
 	}
+	if a.Plan.Prune == planning.PruneNamed {
+		c.nameUnprunedClusters()
+	}
 	for _, omitted := range a.Plan.Manifests.Omitted {
 		c.addOmitted(omitted)
 	}
@@ -76,6 +79,8 @@ func (c *accountant) addEdit(edit *planning.Edit) {
 	unknown, _ := edit.UnknownField()
 	missing := slices.IndexFunc(clusters, func(key string) bool { return c.azure[key] && !c.existing[key] })
 	switch {
+	case edit.Old != nil && !edit.Differs() && !c.outOfScope(head):
+		c.add(head, report.NoChange, "")
 	case missing >= 0 && c.wouldHaveSeen(clusters[missing]):
 		c.doubt(head, noCluster(clusters[missing]))
 	case c.outOfScope(head):
@@ -86,10 +91,10 @@ func (c *accountant) addEdit(edit *planning.Edit) {
 		c.add(head, report.Evaluated, "its topology will revert it")
 	case unknown != "":
 		c.doubt(head, fmt.Sprintf("%s is not a known field of %s; correct its name or its indentation", unknown, head.Kind))
+	case c.proposal.unread(edit):
+		c.leave(head, report.NotEvaluated, "not among what was read, and replace no node by themselves")
 	case edit.Old == nil:
 		c.add(head, report.NewObject, "")
-	case !edit.Differs():
-		c.add(head, report.NoChange, "")
 	case len(clusters) > 0 && !slices.ContainsFunc(clusters, func(key string) bool { return c.azure[key] }):
 		c.leave(head, report.NotEvaluated, "of no Azure cluster")
 	default:
@@ -144,6 +149,22 @@ func (c *accountant) addOmitted(omitted state.Omission) {
 		c.doubt(o, state.GroupOf(o.APIVersion)+" is not known to have this kind; check its spelling")
 	default:
 		c.leave(o, report.NotEvaluated, "of a kind that is not planned")
+	}
+}
+
+// nameUnprunedClusters tells of a Cluster that the manifests lack while they hold its groups, which only --prune=all deletes.
+func (c *accountant) nameUnprunedClusters() {
+	named, whole := map[string]bool{}, map[string]bool{}
+	for _, change := range c.report.Changes {
+		if len(change.Clusters) == 1 {
+			named[change.Clusters[0]] = true
+			whole[change.Clusters[0]] = whole[change.Clusters[0]] || change.Kind == state.KindCluster
+		}
+	}
+	for key := range c.proposal.inScope {
+		if named[key] && !whole[key] {
+			c.ledger.Uncheck("the deletion of a Cluster that the manifests lack, which needs --prune=all", key)
+		}
 	}
 }
 

@@ -89,11 +89,29 @@ func (p *proposal) clustersOf(o *state.Object) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.membersBefore.Of(o), p.membersAfter.Of(o)))))
 }
 
+// unread reports whether an object only seems new, because such objects were not read. It holds
+// only for kinds that replace no node unless a group's own spec changes too.
+func (p *proposal) unread(edit *planning.Edit) bool {
+	k := &p.before.State.Kubernetes
+	switch kind := edit.New.Head().Kind; {
+	case edit.Old != nil:
+		return false
+	case kind == state.KindKubeadmConfig:
+		// A live run reads only those of control planes.
+		return p.before.Live() || len(k.KubeadmConfigs) == 0
+	case kind == state.KindKubeadmConfigTemplate:
+		return !p.before.KindRead(kind, len(k.Templates) > 0)
+	case kind == state.KindMachineHealthCheck:
+		return !p.before.KindRead(kind, true)
+	}
+	return false
+}
+
 // touched returns the keys of the clusters in scope in which something changes.
 func (p *proposal) touched() map[string]bool {
 	touched := map[string]bool{}
 	for _, edit := range p.Edits {
-		if edit.Differs() {
+		if edit.Differs() && !p.unread(edit) {
 			for _, key := range p.clustersOf(edit.New.Head()) {
 				touched[key] = true
 			}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
@@ -19,12 +18,10 @@ func (e *Edit) Differs() bool {
 		return true
 	}
 	// Paths passes over empty values, but an empty Spot option or kubeadm field is not the same as none.
-	emptyCounts := func(path string) bool {
-		return strings.HasSuffix(path, ".spotVMOptions") || strings.HasPrefix(path, "spec.kubeadmConfigSpec.") && !old.Digests.Has(path)
-	}
-	lostSpot := func(field string) bool { return old.Digests.Has(field) && !next.Digests.Has(field) }
-	return len(e.Paths())+len(e.Refusals) > 0 || slices.ContainsFunc(old.Digests.Differences(next.Digests), emptyCounts) ||
-		lostSpot("spec.template.spotVMOptions")
+	const spot = "spec.template.spotVMOptions"
+	emptyCounts := func(path string) bool { return state.Within(path, "spec.kubeadmConfigSpec") && !old.Digests.Has(path) }
+	return len(e.Paths())+len(e.Refusals) > 0 || old.Digests.Has(spot) != next.Digests.Has(spot) ||
+		slices.ContainsFunc(old.Digests.Differences(next.Digests), emptyCounts)
 }
 
 // Paths returns the paths of the spec that the edit changes.
@@ -90,5 +87,5 @@ func filledIn(o *state.Object, path string, value state.Digest) bool {
 	}
 	// Between two manifests, leaving out anything else is a choice.
 	pattern := filledInFields[o.Kind]
-	return pattern != nil && pattern.MatchString(path) && (o.Stored() || !o.Metadata.CreationTimestamp.IsZero())
+	return pattern != nil && pattern.MatchString(path) && wasApplied(o)
 }

@@ -87,8 +87,7 @@ var shapes = func() map[string]map[string]string {
 	return all
 }()
 
-// UnknownField returns a field of the manifest that its kind is not known to have, and the one that was
-// plainly meant, if any. A field that an API server has stored is real, such as a fork's or a newer release's.
+// UnknownField returns a field of the manifest that its kind is not known to have, and the one that was plainly meant, if any.
 func (e *Edit) UnknownField() (field, meant string) {
 	if e.Manifest == nil || e.Manifest.Head().Stored() {
 		return "", ""
@@ -97,7 +96,7 @@ func (e *Edit) UnknownField() (field, meant string) {
 	for _, path := range manifest.Digests.Paths() {
 		unknown, near := unknownIn(manifest.Kind, path)
 		switch {
-		case unknown == "" || e.Old != nil && e.Old.Head().Stored() && e.Old.Head().Digests.Has(unknown):
+		case unknown == "" || e.hadField(unknown):
 		case near != "":
 			return unknown, near
 		case field == "":
@@ -105,6 +104,15 @@ func (e *Edit) UnknownField() (field, meant string) {
 		}
 	}
 	return field, ""
+}
+
+// hadField reports whether a field is real, since an API server has stored it, or is none of this change's doing.
+func (e *Edit) hadField(field string) bool {
+	if e.Old == nil {
+		return false
+	}
+	old := e.Old.Head()
+	return old.Digests.Has(field) && (old.Stored() || maps.Equal(old.Digests.Only(field), e.Manifest.Head().Digests.Only(field)))
 }
 
 // unknownIn returns a path up to its first name that is not listed, and the listed name that is near to that.

@@ -28,7 +28,17 @@ func (o *overlay) keepFilledIn(manifest, observed state.Document) {
 		o.keepInPool(next, observed.(*state.AzureMachinePool))
 	case *state.MachinePool:
 		old := observed.(*state.MachinePool)
-		next.Spec.ProviderIDList, next.Spec.Replicas = old.Spec.ProviderIDList, cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
+		next.Spec.ProviderIDList = old.Spec.ProviderIDList
+		// A count that Git held and now drops falls back to 1, unless something else scales the pool.
+		if scaled := next.Annotated(state.AnnotationManagedBy) || next.Annotated(state.AnnotationMinSize); scaled || wasApplied(&old.Object) {
+			next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
+		}
+		if next.Spec.Template.Spec.InfrastructureRef.Kind != state.KindAzureMachinePool && old.Annotated(state.AnnotationManagedBy) {
+			// On an AKS pool it is CAPZ that sets this annotation.
+			annotations := maps.Clone(old.Metadata.Annotations)
+			maps.Copy(annotations, next.Metadata.Annotations)
+			next.Metadata.Annotations = annotations
+		}
 		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
 	case *state.Cluster:
 		old := observed.(*state.Cluster)
@@ -47,6 +57,9 @@ func (o *overlay) keepFilledIn(manifest, observed state.Document) {
 		}
 	}
 }
+
+// wasApplied tells an object that has been in a cluster from a manifest.
+func wasApplied(o *state.Object) bool { return o.Stored() || !o.Metadata.CreationTimestamp.IsZero() }
 
 func (o *overlay) keepInPool(next, old *state.AzureMachinePool) {
 	switch pin := next.Spec.Template.Image; {

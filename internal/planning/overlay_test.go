@@ -124,6 +124,32 @@ func TestOnlyChangedLeavesOtherClustersOut(t *testing.T) {
 	}
 }
 
+func TestWhatWasNotReadOrNotEditedTouchesNoCluster(t *testing.T) {
+	st, same := twoClusters(t)
+	st.Origin = state.OriginLive
+	odd := same + "  forkOnly: true\n"
+	for _, c := range []struct {
+		observed  *state.State
+		manifests string
+	}{
+		{st, same + "---\n{apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfig, metadata: {name: keep, labels: {cluster.x-k8s.io/cluster-name: c1}}}"},
+		{testfleet.Manifests(t, odd), odd},
+	} {
+		proposed := with(testfleet.Manifests(t, c.manifests), "")
+		proposed.OnlyChanged = true
+		if r := testfleet.Analyse(t, c.observed, analysis.Request{From: "v1.26.0", Plan: &proposed}); len(r.Pools)+len(r.Gaps) > 0 {
+			t.Errorf("got %s, with the gaps %v", outcomes(r), r.Gaps)
+		}
+	}
+}
+
+func TestReplicasThatGitDropsFallToOne(t *testing.T) {
+	_, base := twoClusters(t)
+	proposed := with(testfleet.Manifests(t, strings.Replace(base, "  replicas: 3\n", "", 1)), "")
+	r := testfleet.Analyse(t, testfleet.Manifests(t, base), analysis.Request{From: "v1.26.0", Plan: &proposed})
+	wantText(t, wantFindings(t, r, code.NodesRemoved, "warning keep")[0].Summary, "from 3 to 1")
+}
+
 func TestOnlyChangedHidesNothingThatAChangeCauses(t *testing.T) {
 	for name := range recordings(t) {
 		manifests := groupChange(t, name)

@@ -43,6 +43,11 @@ func TestWaiversKeepToTheirKindAndBounds(t *testing.T) {
 		}
 	}
 	r := mixedRoll()
+	r.Findings[1].Group = ""
+	if applyOne(t, r, "code: '*', pool: '*'"); len(r.Result.Failing) != 1 {
+		t.Error("a waiver for every pool covers a finding of the cluster")
+	}
+	r = mixedRoll()
 	r.Pools[0].Plan.NodesReplaced = nil
 	if applyOne(t, r, "code: '*', maxNodes: 100"); len(r.Result.Failing) != 2 || !strings.Contains(r.Findings[2].Summary, "not known") {
 		t.Errorf("an unknown count is within the bound: %+v", r.Findings)

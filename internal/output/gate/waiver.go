@@ -43,6 +43,10 @@ func ParseIgnore(text string) (Waiver, error) {
 	default:
 		w.Namespace, w.Cluster, w.Group = parts[0], parts[1], parts[2]
 	}
+	if w.Group == "*" {
+		// The flag cannot leave the group out, so this also stands for a cluster's own findings.
+		w.Group = ""
+	}
 	if err := w.validate(); err != nil {
 		return w, fmt.Errorf("--ignore: %w", err)
 	}
@@ -89,10 +93,9 @@ func (w Waiver) inCluster(namespace, cluster string) bool {
 }
 
 func (w Waiver) covers(f report.Finding) bool {
-	// A machine that is in no pool belongs to another kind of group, even where that was not read.
-	ofOtherKind := f.Pool == "" && (f.Group != "" || f.Instance != "")
-	return matches(w.Code, f.Code) && w.inCluster(f.Namespace, f.Cluster) && matches(w.Group, cmp.Or(f.Pool, f.Group)) &&
-		matches(w.Pool, f.Pool) && (w.Pool == "" || !ofOtherKind)
+	// A name that is asked for must be there: "*" is any pool or group, and not the lack of one.
+	names := func(pattern, name string) bool { return pattern == "" || name != "" && matches(pattern, name) }
+	return matches(w.Code, f.Code) && w.inCluster(f.Namespace, f.Cluster) && names(w.Pool, f.Pool) && names(w.Group, cmp.Or(f.Pool, f.Group))
 }
 
 func (w Waiver) selects(g report.Group) bool {

@@ -95,6 +95,8 @@ func planHeadline(r *report.Report) report.Headline {
 		return headline(word, lead+"has an effect that is not known; see the gaps.")
 	case word == report.WordCheckPath:
 		return headline(word, lead+"replaces no node in one step, but a release on the way may.")
+	case touchesNothing(r) && slices.ContainsFunc(r.Changes, func(c report.Change) bool { return c.Outcome == report.NotEvaluated }):
+		return headline(word, lead+"changes no cluster, by the objects that were evaluated.")
 	case touchesNothing(r):
 		return headline(word, lead+"changes no cluster.")
 	default:
