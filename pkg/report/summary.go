@@ -29,7 +29,8 @@ type Trouble struct {
 	// Cause is a few words for a person.
 	Cause    string    `json:"cause"`
 	Shortage *Shortage `json:"shortage,omitempty"`
-	// Findings holds the IDs of the places' findings.
+	// Finding is the ID of the one that Cause tells of, and Findings holds those of all the places' findings.
+	Finding  string   `json:"finding,omitempty"`
 	Findings []string `json:"findings,omitempty"`
 }
 

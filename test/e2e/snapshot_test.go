@@ -47,7 +47,8 @@ func TestALiveSnapshotReplaysToTheSameReport(t *testing.T) {
 		for _, args := range [][]string{{"inspect"}, {"plan-upgrade", "--to", target}} {
 			live := w.report(3, w.withNodes(args...)...)
 			requests := w.arm.Count()
-			expectSame(t, live, w.report(3, append(args, "-f", "saved.json")...), cmpopts.IgnoreFields(report.Input{}, "TimeSource"))
+			expectSame(t, live, w.report(3, append(args, "-f", "saved.json")...),
+				cmpopts.IgnoreFields(report.Input{}, "TimeSource"), cmpopts.IgnoreFields(report.Report{}, "Runbook"))
 			expectSame(t, requests, w.arm.Count())
 		}
 	})

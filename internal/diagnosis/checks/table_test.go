@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/capz-doctor/capz-doctor/internal/analysis"
+	"github.com/capz-doctor/capz-doctor/internal/output/gate"
 	"github.com/capz-doctor/capz-doctor/internal/output/render"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
 
@@ -39,7 +39,7 @@ func TestTableOfFindings(t *testing.T) {
 			}
 		}, "", 60, "instance-failed: 200 instances", "-long Failed"},
 		"a node's name":  {func(w *world) { w.mark(1) }, "general000001", 35, "general000001 Ready  <-", "windows-workers"},
-		"short of nodes": {func(w *world) { *w.mp.Spec.Replicas = 9 }, "", 15, "SHORT  default/healthy/general: 3 of 9", "ERROR"},
+		"short of nodes": {func(w *world) { *w.mp.Spec.Replicas = 9 }, "", 15, "SHORT  default/general  pool  3/9", "ERROR"},
 		"frozen": {func(w *world) {
 			w.freeze()
 			w.oldImage(1)
@@ -50,7 +50,7 @@ func TestTableOfFindings(t *testing.T) {
 			eachShape(t, func(t *testing.T, w *world) {
 				c.change(w)
 				r := testfleet.Analyse(t, w.State, analysis.Request{Command: "inspect", Inspect: &analysis.Inspect{Name: c.focus}})
-				r.Result = &report.Result{}
+				gate.Apply(r, gate.Policy{})
 				var out strings.Builder
 				if err := render.Write(&out, r, render.Table, render.Terminal{}); err != nil {
 					t.Fatal(err)

@@ -64,24 +64,25 @@ func restOfFleet(r *report.Report) string {
 			troubled[place.GroupKey()] = true
 		}
 	}
-	healthy, unsure := 0, 0
+	var unsure []string
+	healthy := 0
 	for _, g := range inspectedGroups(r) {
 		switch {
 		case troubled[g.Key()]:
 		case g.Health == report.Healthy:
 			healthy++
 		default:
-			unsure++
+			unsure = append(unsure, join(g.Namespace, g.Name))
 		}
 	}
 	var parts []string
 	if healthy > 0 {
 		parts = append(parts, text.Count(healthy, "group")+text.ByNumber(healthy, " is", " are")+" healthy")
 	}
-	if unsure > 0 {
-		parts = append(parts, text.Count(unsure, "group")+text.ByNumber(unsure, " shows no fault, but was", " show no fault, but were")+" not fully read")
+	if len(unsure) > 0 {
+		parts = append(parts, "No fault was found in "+text.List(unsure, 3)+", but not all was read")
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(parts, ". ")
 }
 
 func inspectedGroups(r *report.Report) []report.Group {

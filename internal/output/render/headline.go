@@ -72,18 +72,19 @@ func count(n *int) string {
 	return strconv.Itoa(*n)
 }
 
-// provenance says what was read, when, and how much of it.
+// provenance says what was read, and when.
 func provenance(r *report.Report) string {
 	origin := map[string]string{"live": "Live", "files": "From files", "demo": "DEMO sample fleet"}[r.Input.Origin]
 	if r.Input.Context != "" {
 		origin += " from " + r.Input.Context
 	}
 	clock := map[string]string{"files": "newest file", "flag": "--now"}[r.Input.TimeSource]
-	return fmt.Sprintf("CAPZ %s. %s: %s. At %s (%s). Scope: %s.", cmp.Or(r.Provider.Installed, "release unknown"), origin,
-		strings.Join(r.Input.Read, ", "), r.ObservedAt.Format(time.RFC3339), cmp.Or(clock, r.Input.TimeSource), scopeOf(r))
+	return fmt.Sprintf("CAPZ %s. %s: %s. At %s (%s).", cmp.Or(r.Provider.Installed, "release unknown"), origin,
+		strings.Join(r.Input.Read, ", "), r.ObservedAt.Format(time.RFC3339), cmp.Or(clock, r.Input.TimeSource))
 }
 
-func scopeOf(r *report.Report) string {
+// scopeLine says how much of the fleet the report speaks for.
+func scopeLine(r *report.Report) string {
 	var parts []string
 	for _, part := range [][2]string{{"namespace ", r.Input.Namespace}, {"cluster ", r.Input.ClusterName}, {"selector ", r.Input.Selector}, {"", r.Focus}} {
 		if part[1] != "" {
@@ -93,7 +94,7 @@ func scopeOf(r *report.Report) string {
 	if r.Input.OnlyChanged {
 		parts = append(parts, "only the clusters that change")
 	}
-	return cmp.Or(strings.Join(parts, "; "), "all clusters")
+	return "Scope: " + cmp.Or(strings.Join(parts, "; "), "all clusters") + "."
 }
 
 // ResultLine says why the run passed or failed.

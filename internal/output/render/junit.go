@@ -112,7 +112,7 @@ func failingIDs(r *report.Report) map[string]bool {
 
 // preamble is what every format says besides its findings and gaps.
 func preamble(r *report.Report) []string {
-	lines := slices.Concat(headlines(r), []string{provenance(r)}, r.Notes)
+	lines := slices.Concat(headlines(r), []string{provenance(r), scopeLine(r)}, r.Notes)
 	for _, t := range r.Summary.Troubles {
 		cells := troubleCells(r, t)
 		lines = append(lines, fmt.Sprintf("%s %s (%s, %s usable): %s", troubleLabel(t), cells[0], cells[1], cells[2], t.Cause))

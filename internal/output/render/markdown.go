@@ -22,7 +22,7 @@ func writeMarkdown(w io.Writer, r *report.Report) error {
 	for _, headline := range headlines(r) {
 		p.WriteString("**" + escape(headline) + "**\n\n")
 	}
-	p.paragraph(provenance(r))
+	p.paragraph(provenance(r) + " " + scopeLine(r))
 	p.list(r.Notes, unlimited)
 	if isComment(r) {
 		p.comment()

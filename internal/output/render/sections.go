@@ -58,6 +58,10 @@ func sectionsOf(r *report.Report, every, routine bool) []*section {
 		places := mapped(t.Places, func(p report.Place) *section { return at(p.GroupKey(), p.Namespace, p.Cluster) })
 		for _, s := range places {
 			placed[s] = true
+			// The finding that the trouble's line quotes comes first.
+			if at := slices.IndexFunc(s.findings, func(f report.Finding) bool { return f.ID == t.Finding }); at > 0 {
+				s.findings = slices.Concat(s.findings[at:at+1], s.findings[:at], s.findings[at+1:])
+			}
 		}
 		if len(places) > 1 && !every {
 			places = []*section{sharedSection(t, places)}

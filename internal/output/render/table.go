@@ -30,6 +30,7 @@ func writeTable(w io.Writer, r *report.Report, wide bool, terminal Terminal) err
 		v.paragraph(bold, headline)
 	}
 	v.say(uncoloured, "", provenance(r))
+	v.say(uncoloured, "", scopeLine(r))
 	for _, note := range r.Notes {
 		v.say(yellow, "Note: ", note)
 	}

@@ -61,7 +61,7 @@ func (v *tableView) clipped(rows [][]string, margin int) []string {
 	room := func() int { return v.columns - margin - utf8.RuneCountInString(Align(rows)[0]) + len("CAUSE") }
 	longest := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(row[len(row)-1]) }))
 	if room() < min(longest, leastCause) {
-		rows = mapped(rows, func(row []string) []string { return slices.Delete(row, kindColumn, kindColumn+1) })
+		rows = withoutColumn(rows, kindColumn)
 	}
 	if lacking := leastName - room(); lacking > 0 {
 		width := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(Plain(row[0])) }))

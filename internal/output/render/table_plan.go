@@ -52,7 +52,7 @@ func (v *tableView) planTables() {
 			v.blank()
 		}
 		if len(rows) > 1 {
-			v.table(rows, 5)
+			v.planTable(rows)
 		} else if quietClusters++; quietClusters > manyClusters {
 			continue
 		} else {
@@ -65,6 +65,19 @@ func (v *tableView) planTables() {
 	if quietClusters > manyClusters {
 		v.say(uncoloured, "", fmt.Sprintf("... and in %s more (-o wide shows all)", text.Count(quietClusters-manyClusters, "cluster")))
 	}
+}
+
+// planTable leaves the kind out where every row is a pool, so that the images fit beside it.
+func (v *tableView) planTable(rows [][]string) {
+	const kindColumn, imageColumns = 1, 2
+	if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[kindColumn] != string(report.RolePool) }) {
+		rows = withoutColumn(rows, kindColumn)
+	}
+	v.table(rows, len(rows[0])-imageColumns)
+}
+
+func withoutColumn(rows [][]string, column int) [][]string {
+	return mapped(rows, func(row []string) []string { return slices.Delete(slices.Clone(row), column, column+1) })
 }
 
 func (v *tableView) planDetails() {

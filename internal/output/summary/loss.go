@@ -54,6 +54,9 @@ func (p *place) tier() tier {
 
 func lossOf(places []*place) loss {
 	l := loss{Trouble: report.Trouble{Shortage: shortageOf(places), Cause: causeOf(places)}, tier: forInformation}
+	if root := places[0].root; root != nil {
+		l.Finding = root.ID
+	}
 	var desired, usable int
 	counted := true
 	for _, p := range places {
