@@ -132,7 +132,8 @@ func (p *verifier) setOutcome(v *report.Verification, c course, was, g *fleet.Gr
 	soFar := text.Count(replaced, "node") + " replaced"
 	lost := replaced + len(c.scaledIn) + len(c.evicted) + len(c.repaired)
 	short := expected && v.NodesPredicted != nil && lost < *v.NodesPredicted
-	rolls := c.due || replaced > 0
+	// AKS's nodes are not read, so there a spec that reimages them is the roll.
+	rolls := c.due || replaced > 0 || g.AKS != nil && c.applied
 	switch {
 	case v.Verdict == report.Unknown, rolls && g.Pool == nil && p.earlier.observed.State.LacksGroupDetail && len(p.predicted) > 0:
 		v.Outcome, v.Reason, v.Waiting = report.Unpredicted, "the snapshot has no verdict for it; "+soFar, c.due
@@ -149,6 +150,7 @@ func (p *verifier) setOutcome(v *report.Verification, c course, was, g *fleet.Gr
 		v.Outcome, v.Reason, v.Waiting = report.NotStarted, "a roll was predicted, and has not begun", true
 	case c.open != "" && (short || !expected || v.NodesPredicted == nil):
 		p.undecided(v, g, soFar+", and whether more are due is not known: "+c.open)
+		v.Waiting = expected
 	case short:
 		v.Outcome, v.Reason = report.FewerReplaced, fmt.Sprintf("%s of %d predicted, and nothing more is due", soFar, *v.NodesPredicted)
 	default:

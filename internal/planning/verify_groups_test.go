@@ -79,6 +79,24 @@ func TestVerifyConcludesNothingOfAGroupWithoutItsMachines(t *testing.T) {
 	wantProgress(t, summarised(t, stow(t, groupsAt(t, "md-rollout-before"), ""), now), "UNKNOWN, 0 of 0, settled true")
 }
 
+func TestVerifyFollowsAnAKSPoolByItsVersion(t *testing.T) {
+	at := func(asked, running string) *state.State {
+		st := testfleet.Load(t, testfleet.Path("cases", "aks-pool-change-stalls", "state")).At(recordedAt, time.Time{})
+		st.Kubernetes.AzureClusters[0].Spec.Version, st.Kubernetes.MachinePools[0].Spec.Template.Spec.Version = "v1.28.3", asked
+		pool := st.Kubernetes.ASOResources[0]
+		pool.Status.Conditions, pool.Status.CurrentOrchestratorVersion = nil, running
+		return st
+	}
+	predicted := stowWith(t, at("v1.27.7", "1.27.7"), planning.Change{KubernetesVersion: "v1.28.3"})
+	wantProgress(t, summarised(t, predicted, at("v1.27.7", "1.27.7")), "NOT STARTED, 0 of 2, settled false")
+	wantProgress(t, summarised(t, predicted, at("v1.28.3", "1.27.7")), "UNDER WAY, 0 of 2, settled false")
+	wantProgress(t, summarised(t, predicted, at("v1.28.3", "1.28.3")), "AS PREDICTED, 2 of 2, settled true")
+	wantProgress(t, summarised(t, predicted, at("v1.28.3", "")), "UNKNOWN, 0 of 2, settled false")
+	unpredicted := stow(t, at("v1.27.7", "1.27.7"), "")
+	wantProgress(t, summarised(t, unpredicted, at("v1.28.3", "1.28.3")), "UNEXPECTED, 2 of 0, settled true")
+	wantProgress(t, summarised(t, unpredicted, at("v1.28.3", "")), "UNEXPECTED, 0 of 0, settled true")
+}
+
 func TestVerifyWaitsForAPredictedRemoval(t *testing.T) {
 	st, manifests := twoClusters(t)
 	before := stowWith(t, st, planning.Change{Manifests: testfleet.Manifests(t, manifests), Prune: planning.PruneNamed})

@@ -21,27 +21,31 @@ const (
 	bare   = `[^\s"'=\\][^\s;&]*`
 )
 
-// A rule runs only on text that has one of its hints, in lower case.
+// A rule runs only on text that has one of its hints.
 type rule struct {
 	hints       []string
 	pattern     *regexp.Regexp
 	replacement string
 }
 
-var rules = []rule{
+// shapes are the credentials that are known by sight: a PEM block in base64, a JWT, Entra ID's client secrets, and GitHub's and GitLab's tokens.
+var shapes = []rule{
+	{[]string{"LS0tLS1CRUdJTi"}, regexp.MustCompile(`LS0tLS1CRUdJTi[A-Za-z0-9+/=]*`), Redacted},
+	{[]string{"eyJ"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Redacted},
+	{[]string{"Q~"}, regexp.MustCompile(`[\w~.]{3}\dQ~[\w~.-]{31,34}`), Redacted},
+	{[]string{"ghp_", "gho_", "ghs_", "github_pat_", "glpat-"}, regexp.MustCompile(`\b(?:gh[pos]_|github_pat_|glpat-)[\w-]{20,}`), Redacted},
+}
+
+// contexts are the credentials that are known by what stands around them. Their hints are in lower case.
+var contexts = []rule{
 	{[]string{"-----begin"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]+-----.*?(-----END [A-Z0-9 ]+-----|$)`), Redacted},
-	// The same in base64, as a kubeconfig holds it.
-	{[]string{"ls0tls1crudjti"}, regexp.MustCompile(`LS0tLS1CRUdJTi[A-Za-z0-9+/=]*`), Redacted},
 	{[]string{"?"}, regexp.MustCompile(`(?i)(\b[a-z][a-z0-9+]+:\\*/\\*/[^\s"'?]*)\?[^\s"']+`), "$1?" + Redacted},
 	{[]string{"@"}, regexp.MustCompile(`(://)(?:[^\s"'/:@]*:[^\s"']*|[^\s"'/]+)@([\w\[])`), "${1}" + Redacted + "@$2"},
 	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*\[?(?:` + quote + `)?(?:basic|bearer|digest|negotiate|ntlm|token|sharedkey\w*|sharedaccesssignature)\s+)[^\s"'\\]+`), "${1}" + Redacted},
 	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*(?:` + quote + `)?)[\w+/=.~-]*\d[\w+/=.~-]*`), "${1}" + Redacted},
 	{[]string{"cookie"}, regexp.MustCompile(`(?i)(\bcookie:\s*)[^\n"']+`), "${1}" + Redacted},
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)(bearer)\s+(?:[\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]*)`), "$1 " + Redacted},
-	{[]string{"eyj"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Redacted},
 	{[]string{" aaaa"}, regexp.MustCompile(`((?:ssh|ecdsa)-[a-z0-9-]+) AAAA[A-Za-z0-9+/=]+`), "$1 " + Redacted},
-	// Entra ID's client secrets, and GitHub's and GitLab's tokens, have a shape of their own.
-	{[]string{"q~", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-"}, regexp.MustCompile(`[\w~.]{3}\dQ~[\w~.-]{31,34}|\b(?:gh[pos]_|github_pat_|glpat-)[\w-]{20,}`), Redacted},
 	{[]string{"login", "sshpass"}, regexp.MustCompile(`(\b(?:login|sshpass)\b[^\n]*?\s-p[\s=]+)(?:` + quoted + `|\S+)`), "${1}" + Redacted},
 	{[]string{" -u", "--user", "--proxy-user"}, regexp.MustCompile(`(\s(?:-u|--user|--proxy-user)[\s=]+["']?[^\s:"']*:)[^\s"']+`), "${1}" + Redacted},
 	{[]string{"</"}, regexp.MustCompile(`(<` + secretName + `>)[^<]+`), "${1}" + Redacted},
@@ -65,22 +69,18 @@ var (
 // Redact removes credentials from free text, and keeps its codes and its sense. Every message from an
 // object, from Azure or from a failed request passes through it before it enters a State or a log.
 func Redact(text string) string {
-	// Every string of every document comes here, and most are single words.
-	if !strings.ContainsAny(text, " \t\n=:.~_<") && !strings.HasPrefix(text, "LS0t") {
-		return text
-	}
-	lower := strings.ToLower(text)
-	hinted := func(hints []string) bool {
-		return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) })
-	}
-	for _, rule := range rules {
-		if hinted(rule.hints) {
-			text = rule.pattern.ReplaceAllString(text, rule.replacement)
+	// Every string of every document comes here, and most are one short word or an ID.
+	const shortestShape = 16
+	if strings.ContainsAny(strings.TrimPrefix(text, "azure:"), " \t\n=:<") {
+		lower := strings.ToLower(text)
+		if text = apply(contexts, text, lower); hasAny(lower, nameHints) {
+			text = redactNamedValues(text)
 		}
 	}
-	if strings.ContainsAny(text, " =:") && hinted(nameHints) {
-		text = redactNamedValues(text)
+	if len(text) < shortestShape {
+		return text
 	}
+	text = apply(shapes, text, text)
 	if mayHoldJoinToken(text) {
 		text = joinToken.ReplaceAllStringFunc(text, func(match string) string {
 			if token := joinToken.FindStringSubmatch(match)[2]; strings.ContainsAny(token, "0123456789") {
@@ -88,6 +88,19 @@ func Redact(text string) string {
 			}
 			return match
 		})
+	}
+	return text
+}
+
+func hasAny(text string, hints []string) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
+}
+
+func apply(rules []rule, text, searched string) string {
+	for _, rule := range rules {
+		if hasAny(searched, rule.hints) {
+			text = rule.pattern.ReplaceAllString(text, rule.replacement)
+		}
 	}
 	return text
 }
