@@ -80,7 +80,8 @@ func JoinAll(st *state.State, namespace string) (*Fleet, error) {
 	all := slices.SortedFunc(maps.Values(j.clusters), func(a, b *Cluster) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	if len(all) == 0 {
+	// A class that no Cluster uses yet can still be planned.
+	if len(all) == 0 && (j.Live() || len(j.k.ClusterClasses) == 0) {
 		return nil, j.nothingFound()
 	}
 	f.Clusters = all

@@ -19,7 +19,11 @@ func (g *Group) VMSpec() state.VMSpec {
 	case g.Template != nil:
 		return g.Template.Spec.Template.Spec.VMSpec
 	case g.AKS != nil && g.AKS.Managed != nil:
-		return state.VMSpec{VMSize: g.AKS.Managed.Spec.SKU}
+		spec := state.VMSpec{VMSize: g.AKS.Managed.Spec.SKU}
+		if g.AKS.Managed.Spec.ScaleSetPriority == "Spot" {
+			spec.SpotVMOptions = &state.SpotOptions{}
+		}
+		return spec
 	}
 	return state.VMSpec{}
 }

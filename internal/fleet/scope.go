@@ -80,7 +80,7 @@ func narrow(clusters []*Cluster, scope state.Scope) ([]*Cluster, error) {
 			names = append(names, c.Key())
 		}
 	}
-	if len(kept) == 0 {
+	if len(kept) == 0 && len(clusters) > 0 {
 		return nil, fmt.Errorf("-n, --cluster-name and -l select no cluster; widen them (found: %s)", strings.Join(names, ", "))
 	}
 	for _, wanted := range scope.Clusters() {

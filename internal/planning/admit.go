@@ -58,13 +58,18 @@ func Admit(observed *fleet.Fleet, proposal *Proposal, webhooks Webhooks) {
 		}
 	}
 	for _, edit := range proposal.Edits {
-		if topology := a.topologyOf(edit.Old); topology != nil {
-			a.revert(edit, topology)
-			continue
+		topology := a.topologyOf(edit.Old)
+		if topology == nil {
+			defaultReplicas(edit)
 		}
-		defaultReplicas(edit)
-		if a.review(edit); len(edit.Refusals) > 0 {
+		// --kubernetes-version writes a topology, and not the groups that it owns.
+		if topology == nil || edit.Manifest != nil {
+			a.review(edit)
+		}
+		if len(edit.Refusals) > 0 {
 			a.store(a.key(edit.New), edit.Old)
+		} else if topology != nil {
+			a.revert(edit, topology)
 		}
 	}
 	for _, edit := range proposal.Edits {
@@ -102,9 +107,14 @@ func defaultReplicas(edit *Edit) {
 	if replicas == nil || *replicas != nil || edit.Manifest == nil || edit.Old != nil && !edit.Old.Head().Digests.Has("spec.replicas") {
 		return
 	}
-	head := edit.New.Head()
-	*replicas, head.Digests = &count, maps.Clone(head.Digests)
-	head.Digests["spec.replicas"] = state.DigestOf(strconv.Itoa(count))
+	*replicas = &count
+	recordReplicas(edit.New.Head(), count)
+}
+
+// recordReplicas brings a copied object's digests into line with its count.
+func recordReplicas(o *state.Object, count int) {
+	o.Digests = o.Digests.Without("spec.replicas")
+	o.Digests["spec.replicas"] = state.DigestOf(strconv.Itoa(count))
 }
 
 // review asks the webhooks of every release that the core may be.

@@ -22,9 +22,12 @@ func (p *planner) reportEdits() {
 		case len(edit.Doubtful) > 0:
 			p.ledger.Gap(report.Gap{Kind: report.GapVerdict, Namespace: p.observed.Namespace(head), What: "whether " + finding.Name(head) + " is accepted",
 				Why: "only some releases refuse it because " + edit.Doubtful[0].Field + " " + edit.Doubtful[0].Why + ", and " + p.unknownCore()})
-		case len(edit.Reverted) > 0:
-			p.onEdit(p.Add(code.ChangeReverted, report.Warning, "the Cluster's topology owns %s, so the edit of %s will be reverted",
-				finding.Name(head), text.List(edit.Reverted, 3)), edit).
+		case len(edit.Reverted)+len(edit.Unsettled) > 0:
+			fate := text.List(edit.Reverted, 3) + " will be reverted"
+			if len(edit.Reverted) == 0 {
+				fate = text.List(edit.Unsettled, 3) + " will be reverted if its class sets that"
+			}
+			p.onEdit(p.Add(code.ChangeReverted, report.Warning, "the Cluster's topology owns %s, so the edit of %s", finding.Name(head), fate), edit).
 				Then(report.DoesNotHeal, "The topology controller writes its own values back. Until it has, the edit is in force, and may start a roll.").
 				Advise("Change the Cluster's spec.topology or its ClusterClass instead.")
 		}

@@ -2,7 +2,6 @@ package planning
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -84,7 +83,11 @@ func (a *admitter) revert(edit *Edit, topology *state.Topology) {
 	}
 	// The manifest is taken as written, since --kubernetes-version goes through the topology.
 	byHand := Edit{Old: edit.Old, New: edit.Manifest}
-	paths := slices.DeleteFunc(byHand.Paths(), func(path string) bool { return state.Within(path, free...) })
+	paths := slices.DeleteFunc(byHand.Paths(), func(path string) bool {
+		// What a manifest leaves out is the topology's, and applying it does not remove that.
+		_, written := edit.Manifest.Head().Digests[path]
+		return state.Within(path, free...) || !written && !edit.Manifest.Head().Stored()
+	})
 	for _, field := range clusterapi.FieldNames("", paths) {
 		// A field that the object lacks is not one that the class sets.
 		if list, _, _ := strings.Cut(field, "["); old.Digests.Has(list) {
@@ -102,12 +105,16 @@ func (a *admitter) followTopology(cluster *state.Cluster) {
 	if c := a.clusters[key.namespace+"/"+key.name]; c != nil {
 		groups = c.Groups
 	}
+	have := map[string]bool{}
 	for _, g := range groups {
-		if g.Owner() == nil || !ofTopology(g) {
+		if g.Owner() == nil {
 			continue
 		}
 		owner := keyOf(a.observed, g.Owner())
-		entry, _, listed := clusterapi.Entry(topology, g.Owner())
+		entry, field, listed := clusterapi.Entry(topology, g.Owner())
+		if have[field] = true; !ofTopology(g) {
+			continue
+		}
 		if !listed {
 			delete(a.stored, owner)
 			delete(a.stored, keyOf(a.observed, g.Object))
@@ -116,96 +123,16 @@ func (a *admitter) followTopology(cluster *state.Cluster) {
 		// The webhooks see the topology's writes too. The version may arrive a minor at a time, and is left out of that.
 		write := &Edit{Old: a.stored[owner], New: clusterapi.Follow(a.stored[owner], g.Version(), entry)}
 		if plane, ok := write.New.(*state.ControlPlane); ok && plane.Spec.Replicas != nil && *plane.Spec.Replicas != g.Replicas() {
-			plane.Digests = plane.Digests.Without("spec.replicas")
+			recordReplicas(&plane.Object, *plane.Spec.Replicas)
 			if a.review(write); len(write.Refusals) > 0 {
 				a.proposal.Edits, entry.Replicas = append(a.proposal.Edits, write), nil
 			}
 		}
 		a.stored[owner] = clusterapi.Follow(a.stored[owner], topology.Version, entry)
 	}
-	for _, document := range impliedGroups(cluster, a.classOf(cluster), groups) {
-		if a.stored[a.key(document)] == nil {
+	for field, document := range impliedGroups(cluster, a.classOf(cluster), nil) {
+		if !have[field] && a.stored[a.key(document)] == nil {
 			a.stored[a.key(document)] = document
 		}
 	}
-}
-
-// WithImpliedGroups adds the groups that a topology stands for, where files hold its Cluster and
-// none of them. That is how such a cluster is kept in Git.
-func WithImpliedGroups(st *state.State) *state.State {
-	owned, classes := map[string]bool{}, map[string]*state.ClusterClass{}
-	for document := range st.Kubernetes.All() {
-		if head := document.Head(); hasMachines(document) {
-			owned[head.Metadata.Namespace+"/"+namedCluster(document)] = owned[head.Metadata.Namespace+"/"+namedCluster(document)] || clusterapi.Owned(head)
-		}
-	}
-	for _, class := range st.Kubernetes.ClusterClasses {
-		classes[class.Metadata.Namespace+"/"+class.Metadata.Name] = class
-	}
-	var implied state.Kubernetes
-	for _, cluster := range st.Kubernetes.Clusters {
-		if meta, ref := cluster.Metadata, cluster.ClassRef(); st.Origin != state.OriginLive && !owned[meta.Namespace+"/"+meta.Name] {
-			for _, document := range impliedGroups(cluster, classes[cmp.Or(ref.Namespace, meta.Namespace)+"/"+ref.Name], nil) {
-				implied.Add(document)
-			}
-		}
-	}
-	if len(implied.ControlPlanes)+len(implied.MachineDeployments)+len(implied.MachinePools) == 0 {
-		return st
-	}
-	implied.Merge(st.Kubernetes)
-	extended := *st
-	extended.Kubernetes = implied
-	return extended.Sorted()
-}
-
-// impliedGroups makes an object for each entry of a topology that has no group yet. Its name is a stand-in.
-func impliedGroups(cluster *state.Cluster, class *state.ClusterClass, existing []*fleet.Group) []state.Document {
-	topology, name := &cluster.Spec.Topology, cluster.Metadata.Name
-	class = cmp.Or(class, &state.ClusterClass{})
-	if infra := cmp.Or(cluster.Spec.InfrastructureRef.Kind, class.Spec.Infrastructure.Get().Kind, "Azure"); topology.Version == "" || !strings.HasPrefix(infra, "Azure") {
-		return nil
-	}
-	have := map[string]bool{}
-	for _, g := range existing {
-		_, field, _ := clusterapi.Entry(topology, cmp.Or(g.Owner(), g.Object))
-		have[field] = true
-	}
-	var documents []state.Document
-	add := func(document state.Document, group, kind, label string, entry state.TopologyGroup) {
-		head := document.Head()
-		*head = state.Object{APIVersion: group + strings.TrimPrefix(cluster.APIVersion, state.GroupCore), Kind: kind, Digests: state.Digests{}, Source: cluster.Source}
-		head.Metadata = state.Meta{Name: name + "-" + cmp.Or(entry.Name, "control-plane"), Namespace: cluster.Metadata.Namespace,
-			Labels: map[string]string{state.LabelCluster: name, state.LabelTopology: "", label: entry.Name}, Annotations: maps.Clone(entry.Metadata.Annotations)}
-		if _, field, _ := clusterapi.Entry(topology, head); !have[field] {
-			documents = append(documents, clusterapi.Follow(document, topology.Version, entry))
-		}
-	}
-	plane := cmp.Or(cluster.Spec.ControlPlaneRef.Kind, strings.TrimSuffix(class.Spec.ControlPlane.Get().Kind, "Template"))
-	if plane == "" && len(topology.Workers.MachinePools) == 0 {
-		plane = state.KindKubeadmControlPlane
-	}
-	if plane != "" && !strings.HasPrefix(plane, "Azure") {
-		add(&state.ControlPlane{}, state.GroupControlPlane, plane, state.LabelControlPlane, topology.ControlPlane)
-	}
-	for _, entry := range topology.Workers.MachineDeployments {
-		md := &state.MachineDeployment{}
-		md.Spec.ClusterName = name
-		add(md, state.GroupCore, state.KindMachineDeployment, state.LabelTopologyDeployment, entry)
-	}
-	for _, entry := range topology.Workers.MachinePools {
-		// CAPZ has templates for the pools of AKS alone.
-		pool := &state.MachinePool{}
-		pool.Spec.ClusterName, pool.Spec.Template.Spec.InfrastructureRef = name, state.Ref{Kind: state.KindManagedMachinePool, Name: name + "-" + entry.Name}
-		add(pool, state.GroupCore, state.KindMachinePool, state.LabelTopologyPool, entry)
-	}
-	return documents
-}
-
-func hasMachines(document state.Document) bool {
-	switch document.(type) {
-	case *state.MachinePool, *state.MachineDeployment, *state.ControlPlane:
-		return true
-	}
-	return false
 }

@@ -3,6 +3,7 @@ package planning
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
@@ -36,7 +37,7 @@ func (p *planner) planGroups() []*groupPlan {
 	for _, c := range p.fleet.Clusters {
 		for _, g := range c.MachineGroups() {
 			plan := p.predictGroup(g, before[GroupKey(g)], p.observed.Install.Core, p.CoreTo)
-			p.needKubeadm(plan)
+			p.accountForReads(plan)
 			p.checkTemplates(plan)
 			p.planImage(plan)
 			plans = append(plans, plan)
@@ -45,12 +46,18 @@ func (p *planner) planGroups() []*groupPlan {
 	return plans
 }
 
-// needKubeadm accounts for the kinds that only a plan reads, where this one rests on them.
-func (p *planner) needKubeadm(plan *groupPlan) {
+// accountForReads says what a plan rests on that was not read or is not known.
+func (p *planner) accountForReads(plan *groupPlan) {
 	if topologyOf(plan.group) != nil {
 		p.ledger.NeedKind(state.KindClusterClass)
 	}
-	if plan.before == nil || plan.before.Object.Kind != state.KindKubeadmControlPlane || plan.before.Manifest() {
+	if plan.before == nil || plan.before.Object.Kind != state.KindKubeadmControlPlane {
+		return
+	}
+	if _, known := clusterapi.Find(p.CoreTo); p.CoreTo != "" && !known {
+		p.ledger.Uncheck("what Cluster API "+p.CoreTo+" newly holds against control-plane machines: read its release notes", "")
+	}
+	if plan.before.Manifest() {
 		return
 	}
 	p.ledger.NeedKind(state.KindKubeadmConfig)
@@ -152,19 +159,25 @@ func sayDiffer(fields []string) string {
 	return text.List(fields, 3) + text.ByNumber(len(fields), " differs", " differ")
 }
 
-// checkTemplates blocks a group that the change points to a template which exists nowhere.
+// checkTemplates blocks a group that refers to a template which exists nowhere.
 func (p *planner) checkTemplates(plan *groupPlan) {
 	was := templatesOf(plan.before)
 	for i, ref := range templatesOf(plan.group) {
-		if ref.Kind == was[i].Kind && ref.Name == was[i].Name && ref.Group() == was[i].Group() {
+		// Files may have left out the template of a reference that stays, unless the controller misses it too.
+		stays := ref.Kind == was[i].Kind && ref.Name == was[i].Name && ref.Group() == was[i].Group()
+		if stays && (plan.Verdict != report.Roll || !p.observed.Live() && !missesTemplate(plan.before, ref)) {
 			continue
 		}
 		if why := p.missingTemplate(plan.group.Namespace, ref); why != "" {
 			d := p.templateMissing(why).OnGroup(plan.group)
-			d.Variant = ref.Kind
+			d.Variant, d.Planned = ref.Kind, !stays || plan.Cause != report.CausePending
 			plan.block(why, d)
 		}
 	}
+}
+
+func missesTemplate(g *fleet.Group, ref state.Ref) bool {
+	return strings.Contains(g.CoreStatus().Condition("ScalingUp").Message, ref.Kind+" does not exist")
 }
 
 // templatesOf returns the references to a group's infrastructure and bootstrap templates.

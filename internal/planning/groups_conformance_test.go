@@ -140,9 +140,6 @@ func TestLessEvidenceHidesNoRoll(t *testing.T) {
 				if want.Verdict == "roll" && got.Verdict != report.Roll && got.Verdict != report.Unknown {
 					t.Errorf("%s without %s: %s is %s (%s)", name, what, want.Name, got.Verdict, got.Reason)
 				}
-				if want.Verdict != "roll" && (got.Verdict == report.Roll || got.Verdict == report.Unknown) || got.Verdict == report.Unknown {
-					t.Logf("%s without %s: %s is %s (%s)", name, what, want.Name, got.Verdict, got.Reason)
-				}
 			}
 		}
 	}

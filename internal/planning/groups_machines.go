@@ -106,7 +106,8 @@ func (p *planner) judge(plan *groupPlan, machines []clusterapi.Machine, from, to
 		}
 		j.later = p.bootstrapEdits(plan, to)
 	} else {
-		c := clusterapi.ControlPlane{Today: before.ControlPlane, Machines: machines, Now: p.observed.Now}
+		_, known := clusterapi.Find(p.observed.Install.Core)
+		c := clusterapi.ControlPlane{Today: before.ControlPlane, Machines: machines, Now: p.observed.Now, CoreUnknown: !known}
 		judge = func(want state.Document, from, to clusterapi.Core) clusterapi.Judgement {
 			judgement := c.Judge(want.(*state.ControlPlane), to)
 			j.trigger = c.Upgrade(&judgement, from, to)

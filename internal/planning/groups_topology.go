@@ -57,8 +57,9 @@ func (p *planner) topologyDoubt(g, before *fleet.Group) string {
 		return changed + fmt.Sprintf(why, g.Cluster.Key())
 	}
 	for _, o := range []*state.Object{g.Object, cmp.Or(g.Owner(), g.Object)} {
-		if edit := x.edits[keyOf(p.observed, o)]; edit != nil && len(edit.Unsettled) > 0 {
-			return sayDiffer(edit.Unsettled) + " by hand, which the topology reverts only if its class sets the field"
+		edit := cmp.Or(x.edits[keyOf(p.observed, o)], &Edit{})
+		if fields := slices.DeleteFunc(slices.Clone(edit.Unsettled), clusterapi.ChangesInPlace); len(fields) > 0 {
+			return sayDiffer(fields) + " by hand, which the topology reverts only if its class sets the field"
 		}
 	}
 	return ""

@@ -10,6 +10,7 @@ type AzureManagedMachinePool struct {
 		Name              string   `json:"name,omitempty"`
 		Mode              string   `json:"mode,omitempty"`
 		SKU               string   `json:"sku,omitempty"`
+		ScaleSetPriority  string   `json:"scaleSetPriority,omitempty"`
 		AvailabilityZones []string `json:"availabilityZones,omitempty"`
 		Scaling           *Scaling `json:"scaling,omitempty"`
 	} `json:"spec,omitzero"`

@@ -199,8 +199,8 @@ var kindsByName = func() map[string]Kind {
 // KindNamed returns the row of one of the Kind constants, or the zero Kind.
 func KindNamed(name string) Kind { return kindsByName[name] }
 
-// KindOf returns the row for a document's apiVersion and kind. Two families have
-// no end, and get a row made on the spot: other providers' control planes, and ASO's objects.
+// KindOf returns the row for a document's apiVersion and kind. Some families have
+// no end, and get a row made on the spot: other providers' control planes and templates, and ASO's objects.
 func KindOf(apiVersion, name string) (Kind, bool) {
 	group := GroupOf(apiVersion)
 	switch k, listed := kindsByName[name]; {
@@ -208,6 +208,10 @@ func KindOf(apiVersion, name string) (Kind, bool) {
 		return k, true
 	case group == GroupControlPlane && strings.HasSuffix(name, "ControlPlane"):
 		return kind[ControlPlane](group, name, nil, ForFleet).proposed().optional(), true
+	case strings.HasPrefix(name, "Kubeadm"):
+		// It is mistyped, and not another provider's.
+	case group == GroupControlPlane && strings.HasSuffix(name, "ControlPlaneTemplate"), group == GroupBootstrap && strings.HasSuffix(name, "ConfigTemplate"):
+		return kind[Template](group, name, nil, ForKubeadm).proposed().optional(), true
 	case strings.HasSuffix(group, ".azure.com") && name != "" && !strings.HasSuffix(name, "List"):
 		return kind[ASOResource](group, name, nil, ForFleet).optional(), true
 	}

@@ -66,7 +66,7 @@ func (r *review) machineTemplate() {
 // defaultedVM applies the defaults of the CRD and of the webhook to a machine template.
 func defaultedVM(written state.Digests) state.Digests {
 	d := written.Where(func(path string, digest state.Digest) bool {
-		return !digest.IsEmpty() && !(digest == state.False && strings.HasSuffix(path, "thirdPartyImage"))
+		return !digest.IsEmpty() && (digest != state.False || !strings.HasSuffix(path, "thirdPartyImage"))
 	})
 	fill := func(path, value string) {
 		if _, set := d[path]; !set {

@@ -12,6 +12,8 @@ type ControlPlane struct {
 	Today    *state.ControlPlane
 	Machines []Machine
 	Now      time.Time
+	// CoreUnknown is true where releases are only tried in turn.
+	CoreUnknown bool
 }
 
 // Judge says which machines a release finds outdated, once the spec is the wanted one.
@@ -58,7 +60,8 @@ func (c ControlPlane) compare(want *state.ControlPlane, core Core) Judgement {
 		}
 		switch {
 		case core.Has(ComparesConfigs):
-		case m.Object == nil:
+		case m.Object == nil, m.Object.Digests == nil && c.CoreUnknown && !m.Object.IsV1Beta1():
+			// Later releases remove the annotation, so this one would have had it.
 			paths = append(paths, annotationDifferences(today, wanted, core)...)
 		case m.Object.Digests != nil:
 			paths = append(paths, annotationDifferences(storedKubeadm(m.Object.Digests.Under("spec"), true, core), wanted, core)...)

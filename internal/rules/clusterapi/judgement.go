@@ -154,5 +154,5 @@ func RolloutAfterField(o *state.Object) string {
 // undated is the doubt of a rule that needs the dates of Machines which were not read.
 const undated = "whether a machine is due depends on its dates, and the Machines were not read"
 
-// lacksDetail is the doubt of a group from a snapshot of format 1.
-const lacksDetail = "the snapshot is of an older format, which does not hold enough of the spec to compare; take a new one"
+// lacksDetail is the doubt of a group from a snapshot of format 1, or of a topology whose templates were not read.
+const lacksDetail = "the input holds too little of today's spec to compare; take a new snapshot, or add the class's templates"

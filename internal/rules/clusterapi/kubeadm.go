@@ -39,7 +39,7 @@ func KubeadmOf(o *state.Object, field string, core Core) Kubeadm {
 
 func storedKubeadm(written state.Digests, v1beta1 bool, core Core) Kubeadm {
 	d := written.Where(func(path string, digest state.Digest) bool {
-		return !omittable(path, digest) && !(v1beta1 && lostInV1Beta1(path, digest))
+		return !omittable(path, digest) && (!v1beta1 || !lostInV1Beta1(path, digest))
 	})
 	k := Kubeadm{hasControlPlane: written.Has(joinControlPlane)}
 	if !core.Has(StoresV1Beta2) {
@@ -57,7 +57,11 @@ func storedKubeadm(written state.Digests, v1beta1 bool, core Core) Kubeadm {
 	}
 	k.Digests = d.Without(apiServerTimeout, "useExperimentalRetryJoin",
 		clusterSection+".networking", clusterSection+".kubernetesVersion", clusterSection+".clusterName")
-	k.hasInit, k.hasJoin = k.Has(initSection), k.Has(joinSection) || k.hasControlPlane
+	if !core.Has(ComparesHealthTimeout) {
+		// Conversion writes it into both sections, which would make the first machine look like one that joined.
+		d = d.Without(initSection+healthTimeout, joinSection+healthTimeout)
+	}
+	k.hasInit, k.hasJoin = d.Has(initSection), d.Has(joinSection) || k.hasControlPlane
 	return k
 }
 

@@ -75,8 +75,9 @@ var inPlace = []string{
 	"naming", "namingStrategy", "infrastructureNamingStrategy",
 }
 
-// changesInPlace looks at the path up to a value, a schema or a patch, whose own fields may have any name.
-func changesInPlace(path string) bool {
+// ChangesInPlace reports whether a field of a class, a topology or a group replaces no machine.
+// It looks only up to a value, a schema or a patch, whose own fields may have any name.
+func ChangesInPlace(path string) bool {
 	for field := range strings.SplitSeq(path, ".") {
 		field, _, _ = strings.Cut(field, "[")
 		if field == "value" || field == "schema" || field == "patches" {
@@ -98,7 +99,7 @@ func ClassDifferences(old, next *state.Object) []string {
 		d := state.Digests{}
 		for path, digest := range class.Digests {
 			// The replacer does not look twice at the dot that two names share.
-			if path = classRenames.Replace(classRenames.Replace(path)); digest.IsZero() && !holdsValue(path) || changesInPlace(path) {
+			if path = classRenames.Replace(classRenames.Replace(path)); digest.IsZero() && !holdsValue(path) || ChangesInPlace(path) {
 				continue
 			}
 			if !strings.HasSuffix(path, ".templateRef.namespace") && !strings.HasSuffix(path, ".templateRef.apiVersion") {
@@ -122,7 +123,7 @@ func holdsValue(path string) bool {
 func TopologyDifferences(old, next *state.Cluster, class *state.ClusterClass) []string {
 	normal := func(c *state.Cluster) state.Digests {
 		return c.Digests.Where(func(path string, digest state.Digest) bool {
-			return state.Within(path, "spec.topology") && !changesInPlace(path) && (!digest.IsEmpty() || holdsValue(path)) &&
+			return state.Within(path, "spec.topology") && !ChangesInPlace(path) && (!digest.IsEmpty() || holdsValue(path)) &&
 				!state.Within(path, "spec.topology.version", "spec.topology.class", "spec.topology.classNamespace", "spec.topology.classRef")
 		})
 	}

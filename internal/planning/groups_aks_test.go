@@ -1,0 +1,73 @@
+package planning_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
+)
+
+// aks takes the prefix of the API's kinds, and the specs of the control plane and of the pool.
+const aks = `
+{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: c}, spec: {infrastructureRef: {kind: %[1]sCluster, name: c}, controlPlaneRef: {kind: %[1]sControlPlane, name: c}}}
+---
+{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: %[1]sControlPlane, metadata: {name: c}, spec: {version: v1.33.1, %[2]s}}
+---
+{apiVersion: cluster.x-k8s.io/v1beta1, kind: MachinePool, metadata: {name: pool}, spec: {clusterName: c, replicas: 3,
+  template: {spec: {version: v1.32.4, bootstrap: {dataSecretName: ""}, infrastructureRef: {kind: %[1]sMachinePool, name: pool}}}}}
+---
+{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: %[1]sMachinePool, metadata: {name: pool}, spec: {%[3]s}}
+`
+
+var (
+	managedAKS = fmt.Sprintf(aks, "AzureManaged", "location: westus2", "mode: System, sku: Standard_D2s_v3, nodeLabels: {team: a}")
+	asoAKS     = fmt.Sprintf(aks, "AzureASOManaged", "resources: [{kind: ManagedCluster, spec: {location: westus2}}]",
+		"resources: [{kind: ManagedClustersAgentPool, spec: {mode: System, vmSize: Standard_D2s_v3, nodeLabels: {team: a}}}]")
+)
+
+func TestAKSPoolsOnBothAPIs(t *testing.T) {
+	const rolls, stays, unknown = "roll change 3", "unchanged 0", "unknown"
+	const pool, cluster = "mode: System", "location: westus2"
+	for _, c := range []struct{ from, to, managed, aso string }{
+		{"v1.32.4", "v1.33.1", rolls, rolls},
+		{"v1.32.4", "v1.31.1", stays, unknown},
+		{"v1.33.1", "v1.34.1", stays, stays},
+		{"replicas: 3", "replicas: 5", stays, stays},
+		{"team: a", "team: b", stays, stays},
+		{pool, pool + ", taints: [{key: a}]", stays, ""},
+		{pool, pool + ", nodeTaints: [a], minCount: 1", "", stays},
+		{pool, pool + ", securityProfile: {enableVTPM: true}", "", rolls},
+		{pool, pool + `, asoManagedClustersAgentPoolPatches: ['{"spec": {"localDNSProfile": {"mode": "Required"}}}']`, rolls, ""},
+		{pool, pool + ", gpuProfile: {mode: a}", "", unknown},
+		{pool, pool + ", scaleDownMode: Deallocate", unknown, unknown},
+		{cluster, cluster + ", networkPluginMode: overlay", rolls, ""},
+		{cluster, cluster + ", networkProfile: {networkPolicy: calico}", "", rolls},
+		{cluster, cluster + ", addonProfiles: [{name: a}]", unknown, unknown},
+		{"D2s", "D4s", stays, unknown},
+	} {
+		t.Run(c.to, func(t *testing.T) {
+			for base, want := range map[string]string{managedAKS: c.managed, asoAKS: c.aso} {
+				if want == "" {
+					continue
+				}
+				r := planAgainst(t, base, c.from, c.to)
+				wantGroup(t, r, "pool", want)
+				if refused := testfleet.WithCode(r, code.ChangeRejected); (len(refused) > 0) != (c.to == "D4s" && base == managedAKS) {
+					t.Errorf("got %+v", refused)
+				}
+			}
+		})
+	}
+}
+
+func TestAnAKSPoolGoesByTheVersionThatItRuns(t *testing.T) {
+	running := func(version string) string {
+		return managedAKS + `---
+{apiVersion: containerservice.azure.com/v1api20231001, kind: ManagedClustersAgentPool, status: {currentOrchestratorVersion: ` + version + `},
+  metadata: {name: pool, ownerReferences: [{kind: AzureManagedMachinePool, name: pool}]}}`
+	}
+	wantGroup(t, planAgainst(t, running("1.32.4")), "pool", "unchanged 0")
+	wantGroup(t, planAgainst(t, running("1.31.9")), "pool", "roll pending 3")
+	wantGroup(t, planAgainst(t, running("1.33.1"), "v1.32.4", "v1.33.1"), "pool", "unchanged 0")
+}
