@@ -20,7 +20,7 @@ func (p *Pool) NextImage(installed release.Release) (image.Choice, error) {
 	if recorded := p.RecordedImage(); recorded != nil {
 		last, known = image.Deploy(*recorded)
 	}
-	if known && (err != nil || choice.CouldBe(last.Reference)) {
+	if ruleUnknown := err != nil; known && (ruleUnknown || choice.CouldBe(last.Reference)) {
 		return image.Choice{Spec: last.ReadBack(), Rule: "the running controller chose it"}, nil
 	}
 	return choice, err

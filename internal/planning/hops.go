@@ -116,7 +116,10 @@ func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pi
 		steps.First = append(steps.First, pool.Key())
 	}
 	if pin != nil {
-		moves := plan.cause == report.CauseChange && plan.image.Complete() && !image.Same(plan.image.Deployed(), today)
+		moves := plan.pool.ImageRequest() != plan.observed.ImageRequest()
+		if plan.pool.NamedImage() != nil {
+			moves = !image.Same(plan.image.Deployed(), today)
+		}
 		steps.Pins = append(steps.Pins, runbook.Pin{Pool: plan.observed, Pin: *pin, Temporary: moves})
 		return
 	}

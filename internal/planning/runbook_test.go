@@ -197,3 +197,32 @@ func TestAControlPlaneThatRollsForTheCoreAndTheVersionCountsTwice(t *testing.T) 
 	r = plan(t, st, analysis.Plan{To: "v1.22.4", CoreTo: "v1.11.2", Change: planning.Change{KubernetesVersion: "v1.33.1"}})
 	wantText(t, asJSON(t, testfleet.WithCode(r, code.PathRollsNodes)), "Cluster API v1.11.2 and again at the change: 6 replacements")
 }
+
+// firstPinFile is a pin file as the first release wrote it. Never change it.
+const firstPinFile = `# Keeps the image that the pool runs today.
+# A pin no longer follows the Kubernetes version: change or remove it at your next version bump.
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureMachinePool
+metadata:
+  name: pool-1305
+  namespace: default
+spec:
+  template:
+    image:
+      marketplace:
+        offer: capi
+        publisher: cncf-upstream
+        sku: ubuntu-2204-gen1
+        version: 130.5.20240917
+`
+
+func TestAPinAmongTheManifestsIsAppliedAndProvedLive(t *testing.T) {
+	r := plan(t, testfleet.Capture(t, "upgrade-before"), analysis.Plan{
+		To: "v1.18.0", Change: planning.Change{Manifests: testfleet.Manifests(t, firstPinFile)}, Flags: map[string][]string{"with": {"pins"}},
+	})
+	wantPlan(t, r, "pool-1305", "unchanged 0")
+	wantInOrder(t, script(r), "patch azuremachinepool pool-1305", "--to v1.18.0\n", "clusterctl", "--with pins")
+	if strings.Contains(script(r), `"image":null`) {
+		t.Errorf("a pin is removed:\n%s", script(r))
+	}
+}

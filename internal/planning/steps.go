@@ -19,13 +19,13 @@ func (p *planner) edited(o *state.Object) bool {
 	return p.editedObjects[o]
 }
 
-// planChangeSteps records the versions that the runbook sets, and the rolls that the change is known to bring.
+// planChangeSteps records the versions that the change sets, and the rolls that the change is known to bring.
 func (p *planner) planChangeSteps() {
 	for _, edit := range p.Edits {
 		version, path := versionOf(edit.New)
 		o := edit.New.Head()
 		// The topology controller moves what it owns.
-		if version == nil || edit.Old == nil || edit.Manifest != nil || clusterapi.Owned(o) && o.Kind != state.KindCluster {
+		if version == nil || edit.Old == nil || clusterapi.Owned(o) && o.Kind != state.KindCluster {
 			continue
 		}
 		if today, _ := versionOf(edit.Old); today == nil || !clusterapi.SameVersion(*today, *version) {

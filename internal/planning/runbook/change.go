@@ -38,7 +38,8 @@ func (w *writer) change() {
 	planes, workers := w.versionCommands()
 	if len(planes) > 0 {
 		w.add(report.StageApply, "Control planes first.", "This cannot be undone: Kubernetes does not support a downgrade. A cluster with a ClusterClass then moves its workers by itself. "+
-			"Stop after this step only briefly, since workers of the old minor may be unable to scale or heal.", planes...)
+			"Stop after this step only briefly, since workers of the old minor may be unable to scale or heal. "+
+			"If Git owns the versions, commit them in the order of these steps instead.", planes...)
 	}
 	if len(unpin) > 0 {
 		w.add(report.StageApply, "Remove the pins.", "The pause keeps each pool from rolling to a default image of its old version. Do not stop here: a paused pool neither scales nor heals. "+
@@ -48,7 +49,8 @@ func (w *writer) change() {
 		w.add(report.StageApply, "Then the workers.", "Their rolls start together. To spread them, run one line at a time.", workers...)
 	}
 	if w.Manifests {
-		w.add(report.StageApply, "Apply the manifests.", "Use your usual way: kubectl apply, or a merge. Where they change a Kubernetes version, apply the control plane first and wait for it.")
+		w.add(report.StageApply, "Apply the manifests.", "Use your usual way: kubectl apply, or a merge. Where they change a Kubernetes version, apply the control plane first and wait for it. "+
+			"They must not hold an older version than the cluster now has.")
 	}
 	if len(resume) > 0 {
 		w.add(report.StageApply, "End the pauses.", "These pools now roll, once.", resume...)
@@ -58,6 +60,10 @@ func (w *writer) change() {
 
 // versionCommands sets the version of each control plane, and waits for them all. Workers must not be ahead of theirs.
 func (w *writer) versionCommands() (planes, workers []remedy.Command) {
+	if w.KubernetesVersion == "" {
+		// The versions are then the manifests' to set.
+		return nil, nil
+	}
 	var waits []remedy.Command
 	for _, v := range w.Versions {
 		set := remedy.SetVersion(w.Fleet, v.Object, v.Path, v.To)

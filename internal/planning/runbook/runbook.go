@@ -26,7 +26,7 @@ type Procedure struct {
 	First []string
 	// Hops matches the report's Path.
 	Hops []Hop
-	// Versions are what --kubernetes-version sets. Rolls are the groups that the change is known to roll.
+	// Versions are those that the change sets. Rolls are the groups that the change is known to roll.
 	Versions []Version
 	Rolls    []*fleet.Group
 }
