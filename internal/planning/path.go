@@ -42,7 +42,9 @@ func (p *planner) planUpgrade(plans []*poolPlan, groups []*groupPlan) {
 		}
 	}
 	for at, hop := range p.Path {
-		p.Path[at].Effect = runbook.Effect(hop)
+		if p.Path[at].Effect = runbook.Effect(hop); p.fleet.Narrowed {
+			p.Path[at].Effect += " (within this scope)"
+		}
 	}
 	if p.Upgrade && !p.SameRelease {
 		p.reportPath()
