@@ -24,12 +24,15 @@ type proposal struct {
 
 // join sets the fleet, narrowed to the scope. A proposed change has a say in what that is.
 func (a *analyser) join(st *state.State) (err error) {
+	if a.Plan != nil {
+		st = planning.WithImpliedGroups(st)
+	}
 	if a.Plan == nil || a.Plan.Manifests == nil && a.Plan.KubernetesVersion == "" {
 		a.fleet, err = fleet.Join(st, a.Scope)
 		return err
 	}
 	p := &proposal{}
-	if p.before, err = fleet.JoinAll(planning.WithImpliedGroups(st), a.Scope.Namespace); err != nil {
+	if p.before, err = fleet.JoinAll(st, a.Scope.Namespace); err != nil {
 		return err
 	}
 	if p.Proposal, err = planning.Overlay(p.before, a.Plan.Change); err != nil {

@@ -79,7 +79,7 @@ func (inputs inputFiles) check(outputs ...string) error {
 		if err == nil && !info.Mode().IsRegular() {
 			continue
 		}
-		if err == nil && slices.ContainsFunc(inputs, func(in inputFile) bool { return os.SameFile(in.FileInfo, info) && !(in.inFolder && isReport(path)) }) {
+		if err == nil && slices.ContainsFunc(inputs, func(in inputFile) bool { return os.SameFile(in.FileInfo, info) && (!in.inFolder || !isReport(path)) }) {
 			return fmt.Errorf("%s is an input of this run, and would be lost; name another file", path)
 		}
 		absolute, _ := filepath.Abs(path) // It fails only with no working directory, and then so does the write.

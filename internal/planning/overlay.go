@@ -31,7 +31,7 @@ type Edit struct {
 	Admitted
 }
 
-// Proposal is a change, laid over the observed State.
+// Proposal is a change, applied to the observed State.
 type Proposal struct {
 	// State is as it would be once the change is applied, and before any controller has acted.
 	State *state.State

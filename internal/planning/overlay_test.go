@@ -66,7 +66,7 @@ func TestEveryProposedObjectIsAccountedFor(t *testing.T) {
 
 func TestAMisspelledFieldIsRefused(t *testing.T) {
 	st, same := twoClusters(t)
-	for right, wrong := range map[string]string{"replicas": "replica", "maxSurge": "maxsurge", "version: v1": "verison: v1", "osType": "osTyp"} {
+	for right, wrong := range map[string]string{"replicas": "replica", "maxSurge": "maxsurge", "version: v1": "vesrion: v1", "osType": "osTyp"} {
 		proposed := with(testfleet.Manifests(t, strings.Replace(same, right, wrong, 1)), "")
 		_, _, err := analysis.Run(st, analysis.Request{Catalogue: release.Embedded(), Plan: &proposed})
 		wantText(t, fmt.Sprint(err), "has no field", "did you mean "+strings.TrimSuffix(right, ": v1"))
