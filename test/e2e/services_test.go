@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/armsim"
@@ -71,6 +74,10 @@ func TestADiskOperationNeedsTheNewAzureRole(t *testing.T) {
 func TestAQuietFleetIsReadAfterEtcdHasCompacted(t *testing.T) {
 	w := serve(t, scenario.Generated(t, fleetgen.Fleet{Pools: 1, Instances: 510}))
 	check(t, w.management.Compact(t.Context()))
+	// Only once a list has to start again does this test anything.
+	check(t, wait.PollUntilContextTimeout(t.Context(), time.Second, time.Minute, true, func(context.Context) (bool, error) {
+		return strings.Contains(w.run("inspect", "--no-azure", "-v").stderr, "410 Gone"), nil
+	}))
 	r := w.report(0, "inspect", "--no-azure")
 	expectSame(t, 510, len(slices.DeleteFunc(r.Pools[0].Instances, func(i report.Instance) bool { return i.Machine == "" })))
 }

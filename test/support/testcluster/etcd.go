@@ -113,6 +113,10 @@ func (c *Cluster) Compact(ctx context.Context) error {
 	if err := c.admin.Create(ctx, marker); err != nil {
 		return err
 	}
+	// The server watches this key, and drops its own history some seconds later.
+	if _, err := c.callEtcd(ctx, "put", keyValue{[]byte("compact_rev_key"), []byte(marker.ResourceVersion)}); err != nil {
+		return err
+	}
 	_, err := c.callEtcd(ctx, "compaction", map[string]string{"revision": marker.ResourceVersion})
 	return err
 }
