@@ -70,12 +70,12 @@ func (s *Session) Read(ctx context.Context, clock time.Time) (*state.State, erro
 	}
 	st := &state.State{Origin: state.OriginLive, Scope: s.request.Scope, AzureSkipped: s.arm == nil, WorkloadContexts: s.source.WorkloadContexts}
 	st = st.At(s.source.Now, clock)
-	workloads, err := s.readKubernetes(ctx, cluster, st)
+	workloads, err := s.readKubernetes(ctx, st)
 	if err != nil {
 		return nil, err
 	}
 	if s.arm != nil || len(workloads) > 0 {
-		s.readWants(ctx, cluster, workloads, st)
+		s.readWants(ctx, workloads, st)
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
@@ -92,24 +92,24 @@ func (s *Session) FairInterval() time.Duration {
 }
 
 // readKubernetes reads the management cluster and the Nodes. It returns the workload clusters that may be read.
-func (s *Session) readKubernetes(ctx context.Context, cluster *kube.Reader, st *state.State) ([]kube.Workload, error) {
+func (s *Session) readKubernetes(ctx context.Context, st *state.State) ([]kube.Workload, error) {
 	readsNodes := s.source.ReadNodes || len(s.source.WorkloadContexts) > 0
 	// Nodes must be older than what Azure says, and only the machines tell which pool a name means.
 	if s.arm != nil && !readsNodes && s.focus() == "" {
-		return nil, readTogether(ctx, cluster, s.arm, st)
+		return nil, s.readTogether(ctx, st)
 	}
-	if err := cluster.Read(ctx, st); err != nil || !readsNodes {
+	if err := s.cluster.Read(ctx, st); err != nil || !readsNodes {
 		return nil, err
 	}
 	workloads, err := s.workloads(st)
 	if err == nil {
-		cluster.ReadNodes(ctx, st, workloads)
+		s.cluster.ReadNodes(ctx, st, workloads)
 	}
 	return workloads, err
 }
 
 // readWants reads what the analysis asks for, until that adds nothing.
-func (s *Session) readWants(ctx context.Context, cluster *kube.Reader, workloads []kube.Workload, st *state.State) {
+func (s *Session) readWants(ctx context.Context, workloads []kube.Workload, st *state.State) {
 	for !errors.Is(ctx.Err(), context.Canceled) {
 		// The caller's own analysis will meet the same error, and report it.
 		_, wants, _ := analysis.Run(st, s.request)
@@ -121,7 +121,7 @@ func (s *Session) readWants(ctx context.Context, cluster *kube.Reader, workloads
 		if s.arm != nil {
 			s.arm.Read(ctx, st, wants)
 		}
-		cluster.ReadBudgets(ctx, st, slices.DeleteFunc(slices.Clone(workloads), func(w kube.Workload) bool {
+		s.cluster.ReadBudgets(ctx, st, slices.DeleteFunc(slices.Clone(workloads), func(w kube.Workload) bool {
 			return !slices.Contains(wants.Workloads, state.WorkloadWant{Cluster: w.Key()})
 		}))
 		if len(st.Reads) == before {

@@ -5,25 +5,24 @@ import (
 	"sync"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/source/azure"
 	"github.com/capz-doctor/capz-doctor/internal/source/kube"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
-// readTogether reads the cluster, and signs in and reads the scale sets while its machines are being paged.
+// readTogether reads the cluster, and signs in and reads the scale sets and VMs while its Machines are being paged.
 //
 // Azure's answers must be newer than the objects: otherwise a machine that was
 // made in between would seem to have lost its VM.
-func readTogether(ctx context.Context, cluster *kube.Reader, arm *azure.Reader, st *state.State) error {
+func (s *Session) readTogether(ctx context.Context, st *state.State) error {
 	armCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	found := &state.State{Scope: st.Scope}
 	var reading sync.WaitGroup
-	preview := &kube.Preview{Show: func(pools *state.State) {
-		pools.Origin, pools.Scope, pools.ObservedAt = st.Origin, st.Scope, st.ObservedAt
-		reading.Go(func() { arm.Read(armCtx, found, scaleSetsOf(pools)) })
+	preview := &kube.Preview{Show: func(early *state.State) {
+		early.Origin, early.Scope, early.ObservedAt = st.Origin, st.Scope, st.ObservedAt
+		reading.Go(func() { s.arm.Read(armCtx, found, s.resourcesOf(early)) })
 	}}
-	err := cluster.ReadWithPreview(ctx, st, preview)
+	err := s.cluster.ReadWithPreview(ctx, st, preview)
 	if err != nil || preview.Overtaken() {
 		cancel()
 		reading.Wait()
@@ -34,15 +33,19 @@ func readTogether(ctx context.Context, cluster *kube.Reader, arm *azure.Reader, 
 	return nil
 }
 
-func scaleSetsOf(pools *state.State) state.Wants {
-	f, err := fleet.Join(pools, pools.Scope)
+// resourcesOf returns the scale sets and VMs that the analysis is sure to ask for.
+func (s *Session) resourcesOf(early *state.State) state.Wants {
+	f, err := fleet.Join(early, early.Scope)
 	if err != nil {
 		// The analysis of the whole State will say what is wrong.
 		return state.Wants{}
 	}
 	ledger := fleet.NewLedger(f)
 	ledger.NeedPools(false)
-	return ledger.Wants
+	if s.request.Inspect != nil {
+		ledger.NeedHealth()
+	}
+	return state.Wants{ScaleSets: ledger.Wants.ScaleSets, VMs: ledger.Wants.VMs}
 }
 
 // connectOutput gives Log and Progress to both readers, which run at the same time.

@@ -21,6 +21,7 @@ type server struct{ *testcluster.Cluster }
 func (c server) hold(b *testing.B, fleet *scenario.Fleet) {
 	check(b, c.Clear())
 	check(b, c.Restore(fleet.Objects...))
+	check(b, c.Load([]byte("---\n"+scenario.Controller("v1.26.0"))))
 }
 
 // inspect times one live run.

@@ -56,7 +56,8 @@ func (r *Reader) readKinds(ctx context.Context, served discovery, preview *Previ
 			short = append(short, func() result { return r.readASOCRDs(ctx, served) })
 		case kind.Name == deployments.Name:
 			short = append(short, func() result { return r.readControllers(ctx) })
-		case perMachine(kind):
+		case perMachine(kind) && kind.Name != state.KindAzureMachine:
+			// The preview waits for AzureMachines, which name the VMs, and not for these.
 			l := r.listingOf(kind)
 			var ended func()
 			l.fixed, ended = preview.follow()

@@ -7,14 +7,14 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
-// Preview lets a caller start on the pools while their machines are still being paged.
+// Preview lets a caller start on Azure while the longest lists are still being paged.
 //
 // The API server fixes a list's content at its first page. So whatever the
 // caller reads after the preview is newer than every object, unless Overtaken.
 // A Preview serves one read.
 type Preview struct {
-	// Show, if set, gets all kinds but those with an object for each machine, once
-	// the content of their lists is fixed. It must not block, or change the objects.
+	// Show, if set, gets all kinds but Machines and AzureMachinePoolMachines, once
+	// the content of those lists is fixed. It must not block, or change the objects.
 	Show func(*state.State)
 
 	awaited   sync.WaitGroup
