@@ -3,7 +3,6 @@ package planning
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
@@ -157,39 +156,6 @@ func (p *planner) editedFields(plan *groupPlan, o *state.Object) []string {
 // sayDiffer gives "a differs" or "a, b differ".
 func sayDiffer(fields []string) string {
 	return text.List(fields, 3) + text.ByNumber(len(fields), " differs", " differ")
-}
-
-// checkTemplates blocks a group that refers to a template which exists nowhere.
-func (p *planner) checkTemplates(plan *groupPlan) {
-	was := templatesOf(plan.before)
-	for i, ref := range templatesOf(plan.group) {
-		// Files may have left out the template of a reference that stays, unless the controller misses it too.
-		stays := ref.Kind == was[i].Kind && ref.Name == was[i].Name && ref.Group() == was[i].Group()
-		if stays && (plan.Verdict != report.Roll || !p.observed.Live() && !missesTemplate(plan.before, ref)) {
-			continue
-		}
-		if why := p.missingTemplate(plan.group.Namespace, ref); why != "" {
-			d := p.templateMissing(why).OnGroup(plan.group)
-			d.Variant, d.Planned = ref.Kind, !stays || plan.Cause != report.CausePending
-			plan.block(why, d)
-		}
-	}
-}
-
-func missesTemplate(g *fleet.Group, ref state.Ref) bool {
-	return strings.Contains(g.CoreStatus().Condition("ScalingUp").Message, ref.Kind+" does not exist")
-}
-
-// templatesOf returns the references to a group's infrastructure and bootstrap templates.
-func templatesOf(g *fleet.Group) [2]state.Ref {
-	switch {
-	case g != nil && g.Deployment != nil:
-		machine := g.Deployment.Spec.Template.Spec
-		return [2]state.Ref{machine.InfrastructureRef, machine.Bootstrap.ConfigRef}
-	case g != nil && g.ControlPlane != nil:
-		return [2]state.Ref{g.ControlPlane.InfrastructureRef()}
-	}
-	return [2]state.Ref{}
 }
 
 // finishGroup settles the verdict, and puts the group in the report.

@@ -71,3 +71,15 @@ func TestAnAKSPoolGoesByTheVersionThatItRuns(t *testing.T) {
 	wantGroup(t, planAgainst(t, running("1.31.9")), "pool", "roll pending 3")
 	wantGroup(t, planAgainst(t, running("1.33.1"), "v1.32.4", "v1.33.1"), "pool", "unchanged 0")
 }
+
+func TestWhatAWebhookAddsToAClassTemplateIsNoChange(t *testing.T) {
+	const class = `
+{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: {name: c}, spec: {topology: {class: k, version: v1.32.4, workers: {machinePools: [{name: p, class: w, replicas: 2}]}}}}
+---
+{apiVersion: cluster.x-k8s.io/v1beta1, kind: ClusterClass, metadata: {name: k},
+  spec: {workers: {machinePools: [{class: w, template: {infrastructure: {ref: {kind: AzureManagedMachinePoolTemplate, name: t}}}}]}}}
+---
+{apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: AzureManagedMachinePoolTemplate, metadata: {name: t, uid: u}, spec: {template: {spec: {osType: Linux, mode: User}}}}`
+	wantGroup(t, planAgainst(t, class, ", uid: u", "", "osType: Linux, ", ""), "c-p", "unchanged 0")
+	wantGroup(t, planAgainst(t, class, ", uid: u", "", "User", "System"), "c-p", "unknown")
+}

@@ -127,33 +127,6 @@ func (p *planner) judge(plan *groupPlan, machines []clusterapi.Machine, from, to
 	return j
 }
 
-// bootstrapEdits returns the fields of a deployment's KubeadmConfigTemplate that are edited in place.
-func (p *planner) bootstrapEdits(plan *groupPlan, core clusterapi.Core) []string {
-	ref := templatesOf(plan.group)[1]
-	edit := p.editOf(plan, &state.Object{Kind: ref.Kind, Metadata: state.Meta{Namespace: plan.group.Namespace, Name: ref.Name}})
-	if edit == nil || edit.Old == nil || clusterapi.Owned(edit.Old.Head()) {
-		return nil
-	}
-	return clusterapi.FieldNames(ref.Kind+"/"+ref.Name+": ", templateEdits(edit, core))
-}
-
-// templateEdits returns the paths in which an edited template makes other machines.
-func templateEdits(edit *Edit, core clusterapi.Core) []string {
-	const field = "spec.template.spec"
-	old, next := edit.Old.Head(), edit.New.Head()
-	switch next.Kind {
-	case state.KindKubeadmConfigTemplate:
-		if !old.IsV1Beta1() || !next.IsV1Beta1() {
-			core |= clusterapi.StoresV1Beta2
-		}
-		return clusterapi.FieldNames(field+".", clusterapi.KubeadmOf(old, field, core).Differences(clusterapi.Applied(next, old, field, core).Digests))
-	case state.KindAzureMachineTemplate, "KubeadmControlPlaneTemplate", "AzureClusterTemplate":
-		// These are immutable, so an edit that was accepted changes nothing.
-		return nil
-	}
-	return slices.DeleteFunc(edit.Paths(), func(path string) bool { return !state.Within(path, field) })
-}
-
 func (p *planner) describeGroupRoll(plan *groupPlan, j judged, machines []clusterapi.Machine, ids []string) {
 	g, outdated := plan.group, j.after.Outdated()
 	plan.Verdict, plan.Fields, plan.NodesReplaced = report.Roll, j.after.AllFields(), &outdated

@@ -18,7 +18,7 @@ type write struct{ name, stored, manifest, refused string }
 
 func document(t *testing.T, apiVersion, kind, metadata, spec string) state.Document {
 	t.Helper()
-	manifests := testfleet.Manifests(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x%s}, spec: {%s}}", apiVersion, kind, metadata, spec))
+	manifests := testfleet.Manifests(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x, namespace: own%s}, spec: {%s}}", apiVersion, kind, metadata, spec))
 	return slices.Collect(manifests.Kubernetes.All())[0]
 }
 
@@ -123,6 +123,7 @@ func TestControlPlanes(t *testing.T) {
 	check(t, admission.Request{}, state.KindKubeadmControlPlane, "v1beta1", "", []write{
 		{"no replicas", "replicas: 1", "replicas: 0", "replicas"},
 		{"even with external etcd", "kubeadmConfigSpec: {" + external + "}", "replicas: 2, kubeadmConfigSpec: {" + external + "}", ""},
+		{"template elsewhere", "", "machineTemplate: {infrastructureRef: {name: t, namespace: other}}", "infrastructureRef.namespace"},
 		{"few days", "", "rolloutBefore: {certificatesExpiryDays: 6}", "certificatesExpiryDays"},
 	})
 }

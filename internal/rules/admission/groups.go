@@ -62,7 +62,9 @@ func (r *review) strategy(field string, strategy *state.Strategy) {
 			r.refuse(field+".rollingUpdate."+[]string{"maxSurge", "maxUnavailable"}[i], "is neither a number nor a percentage", "Write it as 1 or as 25%%.")
 		}
 	}
-	if zero := intstr.FromInt32(0); r.Core.Has(clusterapi.StoresV1Beta2) && strategy.Type != clusterapi.OnDelete && *surge == zero && *unavailable == zero {
+	// Under OnDelete a maxUnavailable that is left out gets no default.
+	zero := intstr.FromInt32(0)
+	if r.Core.Has(clusterapi.StoresV1Beta2) && *surge == zero && *unavailable == zero && (strategy.Type != clusterapi.OnDelete || strategy.RollingUpdate.MaxUnavailable != nil) {
 		r.refuse(field+".rollingUpdate", "has maxSurge and maxUnavailable both 0", "Raise one of them to 1.")
 	}
 }
@@ -72,6 +74,10 @@ func (r *review) controlPlane(plane *state.ControlPlane) {
 		return
 	}
 	r.version("spec.version", plane.Spec.Version)
+	// v1beta2 has no namespace in a reference, and conversion drops it.
+	if own, named := plane.Metadata.Namespace, plane.InfrastructureRef().Namespace; !r.Core.Has(clusterapi.StoresV1Beta2) && own != "" && named != "" && own != named {
+		r.refuse("spec.machineTemplate.infrastructureRef.namespace", "is not the control plane's own", "Leave it out.")
+	}
 	replicas, rollout := *cmp.Or(plane.Spec.Replicas, new(1)), plane.Rollout()
 	switch {
 	case replicas <= 0:
