@@ -109,6 +109,11 @@ func TestATopologyIsPlannedThroughToItsGroups(t *testing.T) {
 	}
 }
 
+func TestACoreUpgradeReachesATopologyInGit(t *testing.T) {
+	r := testfleet.Analyse(t, testfleet.Manifests(t, inGit), analysis.Request{From: "v1.21.1", Plan: &analysis.Plan{CoreTo: "v1.11.2"}})
+	wantGroup(t, r, "a-control-plane", "roll upgrade 3")
+}
+
 const liveTopology = "v1beta2-topology-next-minor"
 
 func TestAKubernetesVersionGoesThroughTheTopology(t *testing.T) {
