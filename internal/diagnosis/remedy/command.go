@@ -22,13 +22,15 @@ func New(words ...string) Command { return Command("").With(words...) }
 
 // With appends words, quoting each.
 func (c Command) With(words ...string) Command {
+	var line strings.Builder
+	line.WriteString(string(c))
 	for _, word := range words {
-		if c != "" {
-			c += " "
+		if line.Len() > 0 {
+			line.WriteByte(' ')
 		}
-		c += Command(text.Quote(word))
+		line.WriteString(text.Quote(word))
 	}
-	return c
+	return Command(line.String())
 }
 
 // WithVariable appends a variable that the user must set. The shell stops if

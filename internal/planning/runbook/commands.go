@@ -135,8 +135,9 @@ func ignoring(command remedy.Command, code string, groups []*fleet.Group) remedy
 	for _, g := range groups {
 		keys = append(keys, g.Key())
 	}
+	var words []string
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		command = command.With("--ignore", code+"="+key)
+		words = append(words, "--ignore", code+"="+key)
 	}
-	return command
+	return command.With(words...)
 }

@@ -27,7 +27,6 @@ func (o OS) Older(other OS) bool { return o.Family == other.Family && o.Release 
 var (
 	ubuntuName  = regexp.MustCompile(`(?i)ubun(?:tu|2)(?:server)?[-_ ]?(?:[a-z]+[-_ ])*(\d\d)[._-]?(04|10)`)
 	windowsName = regexp.MustCompile(`(?i)win(?:dows)?(?:server)?[-_ ]?(20\d\d)`)
-	galleryPath = regexp.MustCompile(`(?i)/(?:community|shared)?galleries/([^/]+)/images/([^/]+)(?:/versions/([^/]+))?$`)
 	buildNumber = regexp.MustCompile(`^(\d)(\d\d)\.(\d+)\.\d+$`)
 	versionSKU  = regexp.MustCompile(`^k8s-(\d+)dot(\d+)dot(\d+)-`)
 )
@@ -42,11 +41,16 @@ func parts(ref report.Image) (gallery, name, version string) {
 	if ref.Publisher != "" {
 		return "", ref.Offer + " " + ref.SKU, ref.Version
 	}
-	id := ref.String()
-	if m := galleryPath.FindStringSubmatch(id); m != nil {
-		return m[1], m[2], m[3]
+	// This runs for every machine, and a regular expression is far slower.
+	path := strings.Split(ref.String(), "/")
+	name = path[len(path)-1]
+	if n := len(path); n > 2 && strings.EqualFold(path[n-2], "versions") {
+		path, version = path[:n-2], path[n-1]
 	}
-	return "", id[strings.LastIndex(id, "/")+1:], ""
+	if n := len(path); n > 4 && strings.HasSuffix(strings.ToLower(path[n-4]), "galleries") && strings.EqualFold(path[n-2], "images") {
+		return path[n-3], path[n-1], version
+	}
+	return "", name, ""
 }
 
 // OSOf reads the operating system from an image's name.
