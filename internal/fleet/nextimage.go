@@ -20,8 +20,8 @@ func (p *Pool) NextImage(installed release.Release) (image.Choice, error) {
 	if recorded := p.RecordedImage(); recorded != nil {
 		last, known = image.Deploy(*recorded)
 	}
-	if ruleUnknown := err != nil; known && (ruleUnknown || choice.CouldBe(last.Reference)) {
-		return image.Choice{Spec: last.ReadBack(), Rule: "the running controller chose it"}, nil
+	if known && (err != nil || choice.CouldBe(last.Reference)) {
+		return image.Choice{Spec: last.ReadBack(), Rule: "the running controller chose it"}, nil //nolint:nilerr // its choice stands in for an unknown rule
 	}
 	return choice, err
 }

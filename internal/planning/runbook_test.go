@@ -226,3 +226,9 @@ func TestAPinAmongTheManifestsIsAppliedAndProvedLive(t *testing.T) {
 		t.Errorf("a pin is removed:\n%s", script(r))
 	}
 }
+
+func TestAPinForALaterHopIsProvedBeforeTheFirst(t *testing.T) {
+	r := planTo(t, testfleet.Case(t, "windows-default-1-30-4"), "v1.26.0")
+	before, _, _ := strings.Cut(script(r), "clusterctl")
+	wantInOrder(t, before, "patch azuremachinepool", "--to v1.25.2\n", "--to v1.26.0\n")
+}

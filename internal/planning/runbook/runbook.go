@@ -127,9 +127,16 @@ func (w *writer) prepare() {
 	if len(rolls) > 0 {
 		advice += " Each --ignore names a group that does roll: go on only if you accept that."
 	}
+	// A pin may matter only at a hop on the way, which a plan for the target would pass with a warning.
+	var proofs []remedy.Command
+	for at, hop := range w.report.Path[:len(w.Hops)-1] {
+		if at > 0 && len(hop.Rolls) > len(w.Hops[at].Rolls) {
+			proofs = append(proofs, ignoring(w.preflight(w.target(hop.Version, hop.CoreTo)), code.UpgradeRollsNodes, rolls))
+		}
+	}
 	provider := w.report.Provider
-	w.add(report.StageBefore, "Prove that the fleet is ready", advice+" Up to here, everything can be undone.",
-		ignoring(w.preflight(w.target(provider.Target, provider.CoreTarget)), code.UpgradeRollsNodes, rolls))
+	proofs = append(proofs, ignoring(w.preflight(w.target(provider.Target, provider.CoreTarget)), code.UpgradeRollsNodes, rolls))
+	w.add(report.StageBefore, "Prove that the fleet is ready", advice+" Up to here, everything can be undone.", proofs...)
 }
 
 // hop writes one upgrade with its own prediction and check, so that a roll at the wrong hop is seen.
