@@ -45,26 +45,30 @@ func (c *reporting) await(ctx context.Context, a *app, cmd *cobra.Command, query
 	}
 	defer rounds.session.Close()
 	deadline := time.Now().Add(c.wait.limit)
+	var last *report.Report
 	var told string
-	for first := true; ; first = false {
+	for {
 		_, r, err := rounds.read(ctx)
-		left := time.Until(deadline)
 		var awaited string
 		switch {
 		case err == nil:
-			awaited = c.awaited(r)
+			last, awaited = r, c.awaited(r)
 		// An API server may well be away during an upgrade, but a first read that fails is most likely set up wrongly.
-		case first || left <= 0 || ctx.Err() != nil:
+		case last == nil || ctx.Err() != nil:
 			return nil, err
 		default:
 			awaited = text.Redact(err.Error())
 		}
+		left := time.Until(deadline)
 		switch {
 		case awaited == "":
-			return r, nil
+			return last, nil
 		case left <= 0:
-			c.timeIsUp(r)
-			return r, nil
+			if err != nil {
+				last.Gaps = append(last.Gaps, report.Gap{Kind: report.GapRead, What: "the management cluster since this report", Why: awaited})
+			}
+			c.timeIsUp(last)
+			return last, nil
 		case awaited != told:
 			told = awaited
 			a.tell("waiting, %s left: %s", left.Round(time.Second), awaited)

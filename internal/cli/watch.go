@@ -56,6 +56,9 @@ A read that fails is a gap, and resolves nothing. It runs until it is stopped.`,
 	registerStuckAfter(cmd, &w.stuckAfter)
 	w.registerWaivers(cmd)
 	w.sourceFlags.register(a, cmd)
+	for _, name := range []string{"filename", "demo", "max-input-size"} {
+		_ = flags.MarkHidden(name) // the flags exist
+	}
 	return cmd
 }
 

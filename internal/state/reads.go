@@ -28,7 +28,7 @@ const (
 	ReadScaleSet   Subject = "scaleSet"   // Key(scale set ID)
 	ReadInstances  Subject = "instances"  // Key(scale set ID): Uniform instances or Flexible members
 	ReadVM         Subject = "vm"         // Key(VM ID)
-	ReadView       Subject = "view"       // Key(instance or VM ID): the detailed view of a Failed one
+	ReadView       Subject = "view"       // Key(instance or VM ID): the view that its list did not give
 	ReadOperation  Subject = "operation"  // Key(operation ID)
 	ReadImage      Subject = "image"      // ImageWant.Key
 	ReadDefinition Subject = "definition" // ImageWant.Key: a gallery image's generation and architecture

@@ -24,6 +24,17 @@ func TestPreflightWaitsUntilAFaultClears(t *testing.T) {
 	}
 }
 
+func TestAWaitThatEndsInAnOutagePrintsItsLastReport(t *testing.T) {
+	w := serve(t, scenario.Cluster(t, "main", 1, false)).aged()
+	w.stopVM()
+	p := w.start("preflight", "--fail-on", "warning", "--wait", "5s", "--interval", "1s")
+	p.awaitLog("instance-stopped")
+	w.cutOff(managementContext)
+	if got := p.finish(); got.exit != 2 || !strings.Contains(got.stdout, "since this report") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // become replaces the served fleet, as the controllers would in time.
 func (w *world) become(fleet *scenario.Fleet) {
 	for _, resource := range w.fleet.Azure {

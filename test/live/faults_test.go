@@ -90,7 +90,7 @@ func TestTheWholeReadFindsTheIncidents(t *testing.T) {
 	}
 }
 
-func TestALastingFaultIsAGapAndNoFalseFinding(t *testing.T) {
+func TestAPersistentFaultIsAGapAndNoFalseFinding(t *testing.T) {
 	t.Parallel()
 	fleet, other := incidents(t), armsim.Start(t, armsim.Options{})
 	for _, r := range reads {
@@ -123,7 +123,7 @@ func TestALastingFaultIsAGapAndNoFalseFinding(t *testing.T) {
 	}
 }
 
-func TestALastingHangIsAGapAndNoFalseFinding(t *testing.T) {
+func TestAPersistentHangIsAGapAndNoFalseFinding(t *testing.T) {
 	t.Parallel()
 	fleet := incidents(t)
 	// These mostly wait, so they run together, whatever -parallel says.

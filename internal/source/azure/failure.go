@@ -138,7 +138,7 @@ func (c *client) refusal(resp *http.Response, call call, path string) *failure {
 	case f.status == http.StatusUnauthorized:
 		f.why = fmt.Sprintf("Azure rejected the token for subscription %s (%s)", c.subscription, answer)
 		f.shared = c.label()
-		c.signIn.rejected.Store(true)
+		c.signIn.rejected.Store(resp.Request.Header.Get("Authorization"))
 		if auth := c.reader.options.Auth; auth == authAuto || auth == authCLI {
 			f.fix = c.signIn.loginCommand()
 		}

@@ -20,8 +20,8 @@ type faultCase struct {
 	why    string
 	// paging faults apply to paged lists, and continued ones to their later pages.
 	paging, continued bool
-	// lastingOnly marks a fault that is not retried.
-	lastingOnly bool
+	// persistentOnly marks a fault that is not retried.
+	persistentOnly bool
 }
 
 func faultCases(own, other *armsim.Server) []faultCase {
@@ -31,7 +31,7 @@ func faultCases(own, other *armsim.Server) []faultCase {
 		{name: "404 from a proxy", effect: armsim.Body(404, "<html>no</html>"), why: "proxy"},
 		{name: "404 in a proxy's JSON", effect: armsim.Body(404, `{"code":404,"message":"no"}`), why: "proxy"},
 		{name: "429", effect: armsim.Throttle(2 * time.Millisecond), why: "throttling"},
-		{name: "429 for an hour", effect: armsim.Throttle(time.Hour), why: "throttling", lastingOnly: true},
+		{name: "429 for an hour", effect: armsim.Throttle(time.Hour), why: "throttling", persistentOnly: true},
 		{name: "500", effect: armsim.Error(500, "InternalServerError"), why: "HTTP 500 InternalServerError"},
 		{name: "reset", effect: armsim.Reset(), why: "reset or cut"},
 		{name: "cut body", effect: armsim.CutBody(), why: "reset or cut"},
@@ -84,9 +84,9 @@ func TestEveryFaultAtEveryRead(t *testing.T) {
 				continue
 			}
 			t.Run(kind.name+"/"+fault.name, func(t *testing.T) {
-				lasting := armsim.Fault{Route: kind.route, Continued: fault.continued, Effect: fault.effect}
-				if !fault.lastingOnly {
-					once := lasting
+				persistent := armsim.Fault{Route: kind.route, Continued: fault.continued, Effect: fault.effect}
+				if !fault.persistentOnly {
+					once := persistent
 					once.Times = 1
 					before := sim.Count()
 					if diff := cmp.Diff(healthy, readWith(t, kind, once)); diff != "" {
@@ -96,7 +96,7 @@ func TestEveryFaultAtEveryRead(t *testing.T) {
 						t.Error("the fault never struck")
 					}
 				}
-				expectLasting(t, kind, fault.why, readWith(t, kind, lasting))
+				expectPersistent(t, kind, fault.why, readWith(t, kind, persistent))
 			})
 		}
 		t.Run(kind.name+"/404", func(t *testing.T) {
@@ -113,7 +113,7 @@ func TestEveryFaultAtEveryRead(t *testing.T) {
 	}
 }
 
-func expectLasting(t *testing.T, kind readKind, why string, st *state.State) {
+func expectPersistent(t *testing.T, kind readKind, why string, st *state.State) {
 	t.Helper()
 	if kind.optional && why != "throttling" {
 		expectAllOK(t, st)
@@ -163,7 +163,7 @@ func TestHangAtEveryRead(t *testing.T) {
 					t.Errorf("a transient hang changed the result:\n%s", diff)
 				}
 				sim.Inject(armsim.Fault{Route: kind.route, Effect: armsim.Hang()})
-				expectLasting(t, kind, "gave no answer within", read(t, options, kind.wants))
+				expectPersistent(t, kind, "gave no answer within", read(t, options, kind.wants))
 			})
 		})
 	}
@@ -178,7 +178,7 @@ func fleet(sim *armsim.Server, poolCount, groups int) []string {
 	return ids
 }
 
-func TestLastingFaultAcrossAFleetCostsFewRequests(t *testing.T) {
+func TestPersistentFaultAcrossAFleetCostsFewRequests(t *testing.T) {
 	t.Parallel()
 	sim := armsim.Start(t, armsim.Options{})
 	wants := pools(fleet(sim, 500, 50)...)

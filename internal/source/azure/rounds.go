@@ -20,7 +20,7 @@ func (r *Reader) NextRound() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range r.signIns {
-		s.forgetFailures()
+		s.nextRound()
 	}
 	for _, c := range r.clients {
 		c.breaker = newBreaker(c.label())
@@ -53,14 +53,14 @@ type lookUp struct {
 	at     time.Time
 }
 
-// remembered returns an earlier round's answer, or else reads one. Only an
-// answer that lasts is kept: someone may be busy publishing an image that is absent.
-func remembered[T any](r *Reader, key string, read func() (T, error), lasts func(T) bool) (T, error) {
+// remembered returns an earlier round's answer, or else reads one. keep says which
+// answers are worth keeping: someone may be busy publishing an image that is absent.
+func remembered[T any](r *Reader, key string, read func() (T, error), keep func(T) bool) (T, error) {
 	if known, ok := r.lookUps.Load(key); ok {
 		return known.(lookUp).answer.(T), nil
 	}
 	answer, err := read()
-	if err == nil && lasts(answer) {
+	if err == nil && keep(answer) {
 		r.lookUps.Store(key, lookUp{answer, time.Now()})
 	}
 	return answer, err

@@ -69,6 +69,18 @@ func TestSignsInAgainOnlyAfterAFailureOrARejectedToken(t *testing.T) {
 	}
 }
 
+func TestATokenThatExpiresBetweenRoundsCostsNoRead(t *testing.T) {
+	sim, left := armsim.Start(t, armsim.Options{}), tokens{armsim.Token, armsim.Token, "spare"}
+	options := quick(sim)
+	options.Credential = &left
+	reader, wants := newReader(t, options), pools(fleet(sim, 1, 1)...)
+	round(t, reader, wants)
+	sim.Inject(armsim.Fault{Times: 1, Effect: armsim.Error(401, "ExpiredAuthenticationToken")})
+	if expectAllOK(t, round(t, reader, wants)); len(left) != 1 {
+		t.Errorf("tokens left: %q", left)
+	}
+}
+
 func TestFairIntervalTakesATenthOfTheTightestRefill(t *testing.T) {
 	sim := armsim.Start(t, armsim.Options{})
 	reader, wants := newReader(t, quick(sim)), pools(fleet(sim, 49, 10)...)

@@ -31,14 +31,16 @@ type signIn struct {
 	// candidates are the subscriptions by which an az account may be chosen, sorted.
 	candidates []string
 
-	// rejected is set when ARM has answered the token with 401.
-	rejected atomic.Bool
+	// rejected holds the last Authorization header that ARM answered with 401.
+	rejected atomic.Value
 
 	// turn guards the fields below. It is a channel so that waiting ends with a context.
 	turn    chan struct{}
 	token   azcore.AccessToken
 	renewAt time.Time
-	failed  *failure
+	// inherited is true for a token of an earlier round. Only such a one is replaced when it is rejected.
+	inherited bool
+	failed    *failure
 	// unknown holds az's refusal of each subscription that it does not know.
 	unknown map[string]*failure
 }
@@ -77,7 +79,7 @@ func (s *signIn) GetToken(ctx context.Context, request policy.TokenRequestOption
 	if s.failed != nil {
 		return azcore.AccessToken{}, s.failed
 	}
-	if time.Now().Before(s.renewAt) {
+	if revoked := s.inherited && s.rejected.Load() == "Bearer "+s.token.Token; !revoked && time.Now().Before(s.renewAt) {
 		return s.token, nil
 	}
 	s.mu.Lock()
@@ -92,7 +94,7 @@ func (s *signIn) GetToken(ctx context.Context, request policy.TokenRequestOption
 		case ctx.Err() != nil:
 			return azcore.AccessToken{}, ctx.Err()
 		case f == nil:
-			s.token, s.renewAt = token, renewalTime(token)
+			s.token, s.renewAt, s.inherited = token, renewalTime(token), false
 			return token, nil
 		case unknownSubscription.MatchString(f.why):
 			s.unknown[subscription] = f
@@ -114,13 +116,10 @@ func renewalTime(token azcore.AccessToken) time.Time {
 	return time.Now().Add(max(life-time.Minute, life/2))
 }
 
-// forgetFailures lets the next request sign in again, if the last attempt failed or ARM rejected its token.
-func (s *signIn) forgetFailures() {
-	s.failed = nil
+// nextRound lets a sign-in that failed be tried again.
+func (s *signIn) nextRound() {
+	s.failed, s.inherited = nil, true
 	clear(s.unknown)
-	if s.rejected.Swap(false) {
-		s.renewAt = time.Time{}
-	}
 }
 
 // unknownSubscription matches the ways in which az says that no account of its own has the subscription.
