@@ -85,7 +85,11 @@ func (w *watcher) run(a *app, cmd *cobra.Command) error {
 		}
 		defer server.Close()
 	}
-	return w.loop(cmd.Context(), a, rounds)
+	// A signal is how a watch is meant to end.
+	if err := w.loop(cmd.Context(), a, rounds); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 func (w *watcher) serve(ctx context.Context, a *app) (*http.Server, error) {
@@ -99,14 +103,13 @@ func (w *watcher) serve(ctx context.Context, a *app) (*http.Server, error) {
 	return server, nil
 }
 
-// loop ends without an error when ctx does, since that is how a watch is stopped.
 func (w *watcher) loop(ctx context.Context, a *app, rounds *rounds) error {
 	for first := true; ; first = false {
 		st, r, err := rounds.read(ctx)
 		var changes []events.Event
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return ctx.Err()
 		case first && errors.As(err, new(analysisError)):
 			return err
 		case err != nil:
@@ -122,8 +125,8 @@ func (w *watcher) loop(ctx context.Context, a *app, rounds *rounds) error {
 		if err := events.Write(a.Stdout, changes, w.format); err != nil {
 			return err
 		}
-		if sleep(ctx, rounds.pause()) != nil {
-			return nil
+		if err := sleep(ctx, rounds.pause()); err != nil {
+			return err
 		}
 	}
 }
