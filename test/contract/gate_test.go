@@ -123,6 +123,8 @@ func everyFormat(t *testing.T, command string) map[string]string {
 	for _, format := range render.Formats() {
 		texts[format] = strings.Join(strings.Fields(read(t, folder, format)), " ")
 	}
+	// Metrics are counts: their labels never hold a message.
+	delete(texts, render.Prometheus)
 	return texts
 }
 

@@ -95,7 +95,7 @@ func TestSchemaRejectsWrongReportsAndAllowsNewKeys(t *testing.T) {
 		{`"nodesReplaced": 3`, `"nodesReplaced": "3"`, false},
 		{`"nodesReplaced": 3`, `"nodesReplaced": -1`, false},
 		{`"gaps": []`, `"gaps": null`, false},
-		{`"findings":`, `"found":`, false},
+		{"\n  \"findings\":", `"found":`, false},
 		{`"exitCode": 2`, `"exitCode": 1`, false},
 		{`"observedAt": "`, `"observedAt": "about `, false},
 		{`"spec": {`, `"status": {`, false},
