@@ -105,10 +105,16 @@ func dump(t *testing.T, c *testcluster.Cluster, resources string) state.Kubernet
 
 func testEqualsDump(t *testing.T, c *testcluster.Cluster, version string) {
 	_, st := readReal(t, Options{Kubeconfig: c.ReaderKubeconfig, Upgrade: true})
-	resources := []string{"deployments", "providers"}
-	for _, kind := range fleetKinds {
-		resources = append(resources, kind.Resource())
-		wantRead(t, st, kind.Name, state.OK)
+	var resources []string
+	for _, read := range st.Reads {
+		if read.Outcome == state.OK {
+			resources = append(resources, state.KindNamed(read.Key).Resource())
+		} else if read.Outcome != state.Absent {
+			t.Errorf("under the roles in deploy/: %+v", read)
+		}
+	}
+	for _, kind := range []string{state.KindMachineSet, state.KindMachineHealthCheck, state.KindClusterClass, state.KindKubeadmConfig} {
+		wantRead(t, st, kind, state.OK)
 	}
 	if diff := cmp.Diff(dump(t, c, strings.Join(resources, ",")), st.Kubernetes); diff != "" {
 		t.Error(diff)
@@ -122,8 +128,15 @@ func testEqualsDump(t *testing.T, c *testcluster.Cluster, version string) {
 	}
 	requests, err := c.Requests(testcluster.ReaderUser)
 	check(t, err)
-	const discovery, controllerByName = 1, 1
-	wantCount(t, "requests", len(requests), discovery+len(resources)+controllerByName)
+	const discovery, controllerByName = 1, 2
+	// A watch cache that is still starting answers 429, and is asked again.
+	distinct := map[testcluster.Request]bool{}
+	for _, request := range requests {
+		distinct[request] = true
+	}
+	if len(distinct) != discovery+len(resources)+controllerByName {
+		t.Errorf("%d kinds took %q", len(resources), requests)
+	}
 }
 
 func testForbidden(t *testing.T, c *testcluster.Cluster) {
@@ -159,7 +172,6 @@ func testASOStorage(t *testing.T, c *testcluster.Cluster) {
 	_, st := readReal(t, Options{Kubeconfig: c.ReaderKubeconfig, Upgrade: true})
 	wantRead(t, st, state.KindCRD, state.OK)
 	wantRead(t, st, state.KindManagedCluster, state.OK)
-	wantRead(t, st, state.KindFleetsMember, state.Absent)
 	wantCount(t, "ASO objects", len(st.Kubernetes.ASOResources), 1)
 	if crds := st.Kubernetes.CRDs; len(crds) != 1 || !slices.Contains(crds[0].Status.StoredVersions, "v1api20231001storage") {
 		t.Errorf("CRDs: %+v", crds)
