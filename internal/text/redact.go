@@ -12,12 +12,12 @@ const Redacted = "REDACTED"
 const (
 	// secretName matches the name of a variable, key, flag or header that holds a credential.
 	// The short words count only after a separator, so that "bypass" and "monkey" do not.
-	secretName = `(?i:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|assertion|signature|connection[_-]?string|[_-]key|` +
-		`(?:api|access|account|shared|private|certificate|client|storage|subscription|primary|secondary|master|admin|encryption|license|auth|workspace|instrumentation)key)` +
-		`|(?:[\w.-]*[_.-]|\b)(?:sig|sas|pat|pass|pwd|auth))(?i:[_-]?(?:key|data|value|content|b64|base64|\d+))*`
+	secretName = `(?i:[\w.-]*(?:password|passwd|passphrase|secret|token|credentials?|assertion|signature|connection[_-]?string|custom[_-]?data|[_-]key|` +
+		`(?:api|access|account|shared|private|certificate|client|storage|subscription|primary|secondary|master|admin|encryption|license|auth|workspace|instrumentation|activation)key)` +
+		`|(?:[\w.-]*[_.-]|\b)(?:sig|sas|pat|pass|pwd|psk|auth|creds))(?i:[_-]?(?:key|data|value|content|b64|base64|\d+))*`
 	// quote may be escaped any number of times, as in JSON within JSON.
 	quote  = `\\*["']`
-	quoted = `"(?:[^"\\\n]|\\.)*"|\\+".*?\\+"|'[^'\n]*'|\\*["'].*`
+	quoted = `"(?:[^"\\\n]|\\.)*"|\\+".*?\\+"|'[^'\n]*'|\\*["'].*|\{[^"'{}\n]*\}`
 	bare   = `[^\s"'=\\][^\s;&]*`
 )
 
@@ -41,22 +41,32 @@ var contexts = []rule{
 	{[]string{"-----begin"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]+-----.*?(-----END [A-Z0-9 ]+-----|$)`), Redacted},
 	{[]string{"?"}, regexp.MustCompile(`(?i)(\b[a-z][a-z0-9+]+:\\*/\\*/[^\s"'?]*)\?[^\s"']+`), "$1?" + Redacted},
 	{[]string{"@"}, regexp.MustCompile(`(://)(?:[^\s"'/:@]*:[^\s"']*|[^\s"'/]+)@([\w\[])`), "${1}" + Redacted + "@$2"},
-	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*\[?(?:` + quote + `)?(?:basic|bearer|digest|negotiate|ntlm|token|sharedkey\w*|sharedaccesssignature)\s+)[^\s"'\\]+`), "${1}" + Redacted},
+	{[]string{"@"}, regexp.MustCompile(`((?:^|[\s="'])[\w.-]+:)[^\s"'/@:]+(@(?:[\w.-]+:\d{2,5}\b|tcp\())`), "${1}" + Redacted + "$2"},
+	{[]string{"hook"}, regexp.MustCompile(`(?i)(://(?:hooks\.slack\.com|[\w.-]+\.webhook\.office\.com)/)[^\s"']+`), "${1}" + Redacted},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:-\w+)?(?:` + quote + `)?\s*[:=]\s*\[?(?:` + quote + `)?(?:basic|bearer|digest|negotiate|ntlm|token|sharedkey\w*|sharedaccesssignature)\s+)[^\s"'\\]+`), "${1}" + Redacted},
 	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization(?:` + quote + `)?\s*[:=]\s*(?:` + quote + `)?)[\w+/=.~-]*\d[\w+/=.~-]*`), "${1}" + Redacted},
 	{[]string{"cookie"}, regexp.MustCompile(`(?i)(\bcookie:\s*)[^\n"']+`), "${1}" + Redacted},
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)(bearer)\s+(?:[\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]*)`), "$1 " + Redacted},
 	{[]string{" aaaa"}, regexp.MustCompile(`((?:ssh|ecdsa)-[a-z0-9-]+) AAAA[A-Za-z0-9+/=]+`), "$1 " + Redacted},
-	{[]string{"login", "sshpass"}, regexp.MustCompile(`(\b(?:login|sshpass)\b[^\n]*?\s-p[\s=]+)(?:` + quoted + `|\S+)`), "${1}" + Redacted},
-	{[]string{" -u", "--user", "--proxy-user"}, regexp.MustCompile(`(\s(?:-u|--user|--proxy-user)[\s=]+["']?[^\s:"']*:)[^\s"']+`), "${1}" + Redacted},
+	{[]string{"login", "sshpass", "mysql"}, regexp.MustCompile(`(\b(?:login|sshpass|mysql)\b[^\n]*?\s-p[\s=]*)(?:` + quoted + `|\S+)`), "${1}" + Redacted},
+	{[]string{" -u", "--user", "--proxy-user"}, regexp.MustCompile(`(\s(?:-u\s*|--user[\s=]+|--proxy-user[\s=]+)["']?[^\s:"']*:)[^\s"']+`), "${1}" + Redacted},
+	{[]string{"-stdin"}, regexp.MustCompile(`(\becho\s+(?:-n\s+)?)(?:` + quoted + `|\S+)(\s*\|[^\n|]*--password-stdin)`), "${1}" + Redacted + "$2"},
+	{[]string{"password ", "passphrase ", "securestring "}, regexp.MustCompile(`(?i)(\b(?:password|passphrase|ConvertTo-SecureString) (?:is |-String )?` + quote + `)[^"'\\\n]+`), "${1}" + Redacted},
+	// An environment variable, as Kubernetes and Azure write one.
+	{[]string{"value"}, regexp.MustCompile(`(\bname(?:` + quote + `)?:\s*(?:` + quote + `)?` + secretName + `(?:` + quote + `)?,?\s*(?:` + quote + `)?value(?:` + quote + `)?:\s*(?:` + quote + `)?)[^\s"'\\]+`), "${1}" + Redacted},
+	// The bare word "key" also names taints and labels, whose keys have dots or are short.
+	{[]string{"key"}, regexp.MustCompile(`(?i)(\bkey\d?(?:` + quote + `)?\s*[:=]\s*(?:` + quote + `)?)[a-z0-9+/]{16,}={0,2}($|[\s"'\\,;&])`), "${1}" + Redacted + "$2"},
 	{[]string{"</"}, regexp.MustCompile(`(<` + secretName + `>)[^<]+`), "${1}" + Redacted},
 	{[]string{"token"}, regexp.MustCompile(`(?i)(token[\s=:"'\\]+)[a-z0-9]{6}\.[a-z0-9]{16}\b`), "${1}" + Redacted},
 }
 
 var (
-	nameHints = []string{"pass", "pwd", "secret", "token", "credential", "assertion", "sig", "connection", "key", "sas", "pat", "auth"}
+	nameHints = []string{"pass", "pwd", "secret", "token", "credential", "assertion", "sig", "connection", "key", "sas", "pat", "auth", "psk", "creds", "custom"}
 	// namedValue matches NAME=VALUE, "NAME": "VALUE", NAME: VALUE and --NAME VALUE.
-	namedValue = regexp.MustCompile(`(?:(` + secretName + `)((?:` + quote + `)?[ \t]*[=:][ \t]*)|(?:^|[\s"'\[])--?` + secretName + `(?:[ \t]+|` + quote + `, ?))(` + quoted + `|` + bare + `)`)
-	wholeName  = regexp.MustCompile(`^` + secretName + `$`)
+	namedValue = regexp.MustCompile(`(?:(` + secretName + `)((?:` + quote + `|&quot;)?[ \t]*(?:=>|[=:]|%3[dD]|\\+u003d)[ \t]*(?:&quot;)?)|(?:^|[\s"'\[])--?` + secretName + `(?:[ \t]+|` + quote + `, ?))(` + quoted + `|` + bare + `)`)
+	// restOfValue matches what follows a ";" or "&". It is part of the value unless it is the next setting's name.
+	restOfValue = regexp.MustCompile(`^([;&][^\s;&=]+)((?: \w+)?=)?`)
+	wholeName   = regexp.MustCompile(`^` + secretName + `$`)
 
 	// In an error's text, a colon follows a plain word or a code, and a word, a code or an object's name comes next.
 	proseName  = regexp.MustCompile(`^([Tt]oken|[Ss]ecret|[Cc]redentials?|[Ss]ignature|assertion|auth|pass|([A-Z][a-z]+)+(Token|Secret|Credentials?|Signature|Password))$`)
@@ -71,7 +81,7 @@ var (
 func Redact(text string) string {
 	// Every string of every document comes here, and most are one short word or an ID.
 	const shortestShape = 16
-	if strings.ContainsAny(strings.TrimPrefix(text, "azure:"), " \t\n=:<") {
+	if strings.ContainsAny(strings.TrimPrefix(text, "azure:"), " \t\n=:<%") {
 		lower := strings.ToLower(text)
 		if text = apply(contexts, text, lower); hasAny(lower, nameHints) {
 			text = redactNamedValues(text)
@@ -133,7 +143,12 @@ func redactNamedValues(text string) string {
 		case strings.ContainsAny(value[:1], `"'\`):
 			mark := value[:strings.IndexAny(value, `"'`)+1]
 			out.WriteString(mark + Redacted + mark)
+		case value[0] == '{' && strings.HasSuffix(value, "}"):
+			out.WriteString(Redacted)
 		default:
+			if rest := restOfValue.FindStringSubmatch(text[end:]); rest != nil && rest[2] == "" {
+				value, end = value+rest[1], end+len(rest[1])
+			}
 			// A closing quote or bracket belongs to the text around the value.
 			out.WriteString(Redacted + value[len(strings.TrimRight(value, `"'\,)}`)):])
 		}
