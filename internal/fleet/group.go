@@ -118,10 +118,10 @@ func (g *Group) recordedReady() (count int, known bool) {
 	}
 	// v1beta1 leaves out a count of 0. A MachinePool of v1beta2 that has no Machines counts only replicas.
 	ready := cmp.Or(g.status.ReadyReplicas, g.status.AvailableReplicas)
-	if g.AKS != nil && *cmp.Or(ready, new(0)) == 0 {
+	if g.AKS != nil && *cmp.Or(ready, new(0)) == 0 && g.status.Conditions.Get("ReplicasReady").Status != "False" {
 		ready = g.status.Replicas
 	}
-	return *cmp.Or(ready, new(0)), ready != nil || g.status.Replicas != nil || len(g.status.AllConditions()) > 0
+	return *cmp.Or(ready, new(0)), ready != nil || g.status.Replicas != nil || g.status.Phase != "" || len(g.status.AllConditions()) > 0
 }
 
 // PausedBy returns the object whose pause stops the group's controller, or nil.

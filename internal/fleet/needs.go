@@ -24,8 +24,12 @@ func (l *Ledger) NeedPools(requireAzure bool) {
 	l.needKinds(false)
 	l.needAgreement()
 	hasAzure := f.HasAzure()
-	if !hasAzure && !requireAzure {
+	switch {
+	case hasAzure || requireAzure:
+	case len(f.State.Azure.VMs) == 0:
 		l.Uncheck("Azure", "")
+	case len(f.Pools) > 0:
+		l.Uncheck("Azure's scale sets", "")
 	}
 	for _, c := range f.Clusters {
 		if c.Object == nil && f.Read(state.ReadKind, state.KindCluster).Outcome != state.Failed {
@@ -158,7 +162,7 @@ func (l *Ledger) NeedHealth() {
 	if len(f.Install.Controllers) == 0 && f.Read(state.ReadKind, state.KindDeployment).Outcome != state.Failed {
 		l.Uncheck("whether the CAPZ controller runs", "")
 	}
-	hasAzure := f.HasAzure()
+	hasAzure := f.HasAzure() || len(f.State.Azure.VMs) > 0
 	for _, c := range f.Clusters {
 		inCluster := report.Gap{Namespace: c.Namespace, Cluster: c.Name}
 		l.needGroups(c)

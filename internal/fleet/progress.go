@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -68,7 +69,7 @@ func (g *Group) ShortSince() time.Time {
 		}
 		since := i.UnusableSince()
 		if !i.Joined() {
-			// A replacement is younger than the hole that it is to fill.
+			// A replacement is younger than the shortfall that it is to end.
 			since = earlier(since, waiting)
 		}
 		if !since.IsZero() {
@@ -113,14 +114,22 @@ func (g *Group) waitingSince() time.Time {
 	conditions := g.Conditions()
 	for _, c := range conditions {
 		switch {
-		case c.Type == "ScalingUp" && c.Status == "True",
-			c.Status == "False" && (c.Type == "Available" || c.Type == "ReplicasReady" || strings.HasSuffix(c.Reason, "ScalingUp")):
+		case saysScalingUp(c), c.Status == "False" && (c.Type == "Available" || c.Type == "ReplicasReady"):
 			specific = earlier(specific, c.LastTransitionTime)
 		case c.Status == "False" && (c.Type == "Ready" || c.Type == "InfrastructureReady"):
 			general = earlier(general, c.LastTransitionTime)
 		}
 	}
-	switch {
+	// A v1beta1 MachineDeployment stays Available while it lacks no more than maxUnavailable. Its MachineSet tells.
+	var inSets time.Time
+	for _, set := range g.MachineSets {
+		for _, c := range set.Status.AllConditions() {
+			if saysScalingUp(c) && *cmp.Or(set.Spec.Replicas, new(1)) > 0 {
+				inSets = earlier(inSets, c.LastTransitionTime)
+			}
+		}
+	}
+	switch specific = cmp.Or(specific, inSets); {
 	case !specific.IsZero():
 		return specific
 	case general.IsZero() && !slices.ContainsFunc(conditions, func(c state.Condition) bool { return c.Status == "True" }):
@@ -128,6 +137,14 @@ func (g *Group) waitingSince() time.Time {
 		return g.Object.Metadata.CreationTimestamp
 	}
 	return general
+}
+
+// saysScalingUp reads both generations of conditions. In the new one, False with NotScalingUp says the opposite.
+func saysScalingUp(c state.Condition) bool {
+	if c.Type == "ScalingUp" {
+		return c.Status == "True"
+	}
+	return c.Status == "False" && (c.Type == "MachinesCreated" || strings.HasSuffix(c.Reason, "ScalingUp"))
 }
 
 // LastMove is when a rollout last did anything: it began, or a machine was made, joined or started to go.

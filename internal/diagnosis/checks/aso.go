@@ -52,7 +52,11 @@ func (r *run) judgeResource(resource *state.ASOResource, to request, forUpdate t
 	since, allowed := cmp.Or(ready.LastTransitionTime, resource.Metadata.CreationTimestamp), r.StuckAfter
 	underWay := ready.Severity == "Info" || ready.Reason == "Reconciling"
 	switch {
-	case ready.Status == "True" || resource.Deleting():
+	case resource.Deleting():
+		return nil
+	case ready.Status == "True" && resource.Status.ProvisioningState == fleet.Failed:
+		return r.failedInAzure(resource)
+	case ready.Status == "True":
 		return nil
 	case underWay && resource.Status.ProvisioningState != fleet.Creating && state.GroupOf(resource.APIVersion) == state.GroupASO:
 		allowed = forUpdate
@@ -62,11 +66,13 @@ func (r *run) judgeResource(resource *state.ASOResource, to request, forUpdate t
 	if ready.Severity != "Error" && !r.older(since, allowed) {
 		return nil
 	}
-	d := r.Add(code.ASONotReady, report.Error, "%s %s is not ready (%s)", resource.Kind, resource.Metadata.Name, cmp.Or(ready.Reason, "no status")).Began(since).
+	d := r.Add(code.ASONotReady, report.Error, "%s: %s %s is not ready", cmp.Or(ready.Reason, "no status"), resource.Kind, resource.Metadata.Name).Began(since).
 		Saw(finding.Name(&resource.Object), "condition Ready", strings.Join([]string{cmp.Or(ready.Status, "absent"), ready.Severity, ready.Message}, " "), since)
 	// The request and reply follow the message, and only repeat it.
 	message, _, _ := strings.Cut(ready.Message, ": PUT https://")
-	d.Detail, d.AzureError = text.Clip(message, 400), finding.ErrorInText(ready.Message)
+	if d.AzureError = finding.ErrorInText(ready.Message); d.AzureError == nil || !strings.HasPrefix(d.AzureError.Message, message) {
+		d.Detail = text.Clip(message, 400)
+	}
 	log := remedy.ManagerLog(r.fleet, capz.ASOController)
 	switch {
 	case ready.Type == "":
@@ -88,4 +94,12 @@ func (r *run) judgeResource(resource *state.ASOResource, to request, forUpdate t
 		}
 	}
 	return d
+}
+
+// failedInAzure is for an operation that ASO did not ask for, such as an automatic upgrade, and so does not call a fault.
+func (r *run) failedInAzure(resource *state.ASOResource) *finding.Draft {
+	return r.Add(code.ASONotReady, report.Warning, "Failed in Azure: %s %s", resource.Kind, resource.Metadata.Name).
+		Saw(finding.Name(&resource.Object), "status.provisioningState", fleet.Failed, time.Time{}).
+		Then(report.MayHeal, "ASO writes it again at its next sync.").
+		Advise("Azure's activity log has the operation that failed.")
 }

@@ -129,7 +129,7 @@ func (r *run) newMachineBlocks(d *finding.Draft, g *fleet.Group) bool {
 func (r *run) memberBlocks(d *finding.Draft, g *fleet.Group) bool {
 	for _, i := range g.Instances {
 		if c := unhealthyComponent(i); c.Type != "" && !i.Leaving() && i.Joined() {
-			d.Summary += ": it waits for " + components[c.Type] + " on " + i.Machine.Metadata.Name + " to be healthy"
+			d.Summary += ": " + components[c.Type] + " on " + i.Machine.Metadata.Name + " is not healthy"
 			quote(d, conditionOn{&i.Machine.Object, c})
 			r.lookAtComponents(d, i, c)
 			return true
@@ -146,9 +146,9 @@ func (r *run) unusableBlocks(d *finding.Draft, g *fleet.Group) bool {
 	name := i.ID
 	if o := i.Object(); o != nil {
 		name = o.Metadata.Name
-		d.Look("See why it is not.", remedy.Describe(r.fleet, o))
+		d.Look("See why the machine is not usable.", remedy.Describe(r.fleet, o))
 	} else {
-		d.Look("See why it is not.", remedy.ShowVM(i))
+		d.Look("See why the machine is not usable.", remedy.ShowVM(i))
 	}
 	d.Summary += ": " + name + " is not usable"
 	d.WaitsFor = i

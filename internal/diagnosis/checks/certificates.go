@@ -61,7 +61,7 @@ func firstExpiry(g *fleet.Group) (machine *state.Machine, first time.Time) {
 }
 
 func renewalDays(g *fleet.Group) int {
-	return cmp.Or(g.ControlPlane.Spec.Rollout.Before, g.ControlPlane.Spec.RolloutBefore).CertificatesExpiryDays
+	return g.ControlPlane.Rollout().Before.CertificatesExpiryDays
 }
 
 // renewsInTime trusts rolloutBefore, unless the roll is held, or is overdue with little time left.

@@ -1,133 +1,48 @@
 package checks
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
-	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-var controlPlaneCheck = check{codes: []string{code.ControlPlaneDegraded}, group: checkControlPlane}
+var controlPlaneCheck = check{codes: []string{code.ControlPlaneDegraded}, cluster: checkControlPlane}
 
-// components names what each condition of a control-plane Machine is about.
-var components = map[string]string{
-	"EtcdMemberHealthy": "the etcd member", "EtcdPodHealthy": "etcd", "APIServerPodHealthy": "the API server",
-	"ControllerManagerPodHealthy": "the controller manager", "SchedulerPodHealthy": "the scheduler",
-}
-
-// unhealthyComponent returns a condition of a component that is not True, a False one first. It may be the zero one.
-func unhealthyComponent(i *fleet.Instance) state.Condition {
-	var unknown state.Condition
-	if i.Machine == nil || !i.ControlPlane() {
-		return unknown
-	}
-	for _, c := range i.Machine.Status.AllConditions() {
-		switch {
-		case components[c.Type] == "" || c.Status == "True":
-		case c.Status == "False":
-			return c
-		default:
-			unknown = cmp.Or(unknown, c)
-		}
-	}
-	return unknown
-}
-
-func (r *run) lookAtComponents(d *finding.Draft, i *fleet.Instance, c state.Condition) {
-	d.Look("Read the pods of that Node, in WORKLOAD cluster "+i.Cluster.Name+".", remedy.ListSystemPods(r.fleet, i))
-	if c.Status != "False" {
-		d.Advise("It cannot be inspected: check that the management cluster reaches that pod through the API server.")
-	}
-}
-
-// memberFault is what is wrong with one member of a control plane.
-type memberFault struct {
-	what  string
-	since time.Time
-	// vm is true where Azure or CAPZ says that the VM does not run, which no restart of a pod explains.
-	vm        bool
-	losesVote bool
-}
-
-func (r *run) faultOf(i *fleet.Instance) (fault memberFault, faulty bool) {
-	var etcd state.Condition
-	if i.Machine != nil {
-		etcd = i.Machine.Status.Condition("EtcdMemberHealthy")
-	}
-	component := unhealthyComponent(i)
-	switch {
-	case i.Removed():
-		return memberFault{"gone", i.NotReadySince(), true, true}, true
-	case i.Stopped():
-		return memberFault{i.Power(), i.NotReadySince(), true, true}, true
-	case !r.older(i.Made(), grace) && !i.Made().IsZero():
-		// A new member takes a while to start its pods.
-	case i.Dead():
-		// A kubelet that still reports, as when it lacks a network plugin, still runs etcd.
-		votes := etcd.Status == "True" && i.Node != nil && i.Readiness().Reason == "KubeletNotReady"
-		return memberFault{"NotReady", i.NotReadySince(), false, !votes}, true
-	case component.Status == "False":
-		inEtcd := etcd.Status == "False" || i.Machine.Status.Condition("EtcdPodHealthy").Status == "False"
-		return memberFault{"unhealthy in " + components[component.Type], component.LastTransitionTime, false, inEtcd}, true
-	}
-	return fault, false
-}
-
-func checkControlPlane(r *run, g *fleet.Group) {
-	if g.ControlPlane == nil {
+// checkControlPlane goes by the Machines, so that it needs no control-plane object, whose kind may be another provider's.
+func checkControlPlane(r *run, c *fleet.Cluster) {
+	g := c.ControlPlane()
+	if g == nil && c.Partial || g != nil && g.Deleting() {
 		return
 	}
 	var members, lost int
-	var faulty []*fleet.Instance
-	var worst memberFault
-	var since time.Time
-	persists := false
-	for _, i := range g.Instances {
+	var faults []memberFault
+	for _, i := range slices.Concat(c.Machines, c.BareMachines) {
 		// A member that is leaving is stopped on purpose.
-		if !i.Joined() || i.Leaving() {
+		if !i.ControlPlane() || !i.Joined() || i.Leaving() {
 			continue
 		}
 		members++
-		fault, found := r.faultOf(i)
-		if !found {
-			continue
+		if fault, found := r.faultOf(i); found {
+			if faults = append(faults, fault); fault.losesVote {
+				lost++
+			}
 		}
-		if faulty = append(faulty, i); fault.losesVote {
-			lost++
-		}
-		if worst.what == "" || fault.vm && !worst.vm {
-			worst = fault
-		}
-		if since.IsZero() || !fault.since.IsZero() && fault.since.Before(since) {
-			since = fault.since
-		}
-		persists = persists || fault.vm || r.afterGrace(fault.since) == report.Warning
 	}
-	external := g.ControlPlane.ExternalEtcd()
+	external := g != nil && g.ControlPlane.ExternalEtcd()
 	down := lost > 0 && (lost == members || !external && members-lost <= members/2)
-	if !down && !persists {
-		r.checkReachable(g)
+	if !down && !slices.ContainsFunc(faults, func(f memberFault) bool { return f.vm || r.afterGrace(f.since) == report.Warning }) {
+		if g != nil {
+			r.checkWholeControlPlane(g)
+		}
 		return
 	}
-	d := r.Add(code.ControlPlaneDegraded, report.Warning, "%d of %s %s", len(faulty), text.Count(members, "member"), worst.what).OnGroup(g).Began(since)
-	var names []string
-	for _, i := range faulty {
-		fault, _ := r.faultOf(i)
-		names = append(names, i.Object().Metadata.Name)
-		if d.Saw(finding.Name(i.Object()), "member", fault.what, fault.since); fault.what != worst.what {
-			d.Summary = fmt.Sprintf("%d of %s down", len(faulty), text.Count(members, "member"))
-		}
-	}
-	d.Detail = strings.Join(names, ", ")
-	d.Then(report.MayHeal, "The control plane starts no rollout while a member is unhealthy, and replaces one only if a health check covers it.")
+	d := r.membersDown(c, faults, members)
 	switch {
 	case down && external:
 		d.Severity, d.Summary = report.Error, "no API server is left: "+d.Summary
@@ -137,17 +52,44 @@ func checkControlPlane(r *run, g *fleet.Group) {
 	case lost > 0 && !external && members-lost-1 <= members/2:
 		d.Summary = "quorum at risk: " + d.Summary
 	}
-	r.adviseOnMembers(d, faulty, down)
+	r.adviseOnMembers(d, faults, down)
 }
 
-func (r *run) adviseOnMembers(d *finding.Draft, faulty []*fleet.Instance, down bool) {
+// membersDown starts the finding that names the faulty members.
+func (r *run) membersDown(c *fleet.Cluster, faults []memberFault, members int) *finding.Draft {
+	what := faults[0].what
+	if slices.ContainsFunc(faults, func(f memberFault) bool { return f.what != what }) {
+		what = "down"
+	}
+	d := r.Add(code.ControlPlaneDegraded, report.Warning, "%d of %s %s", len(faults), text.Count(members, "member"), what).InCluster(c).
+		Then(report.MayHeal, "The control plane starts no rollout while a member is unhealthy, and replaces one only if a health check covers it.")
+	switch g := c.ControlPlane(); {
+	case g != nil:
+		d.OnGroup(g)
+	case c.Object != nil:
+		d.On(&c.Object.Object)
+	default:
+		d.On(faults[0].Object())
+	}
+	var names []string
+	for _, f := range faults {
+		names = append(names, f.Object().Metadata.Name)
+		d.Saw(finding.Name(f.Object()), "member", f.what, f.since)
+		if d.Since.IsZero() || !f.since.IsZero() && f.since.Before(d.Since) {
+			d.Began(f.since)
+		}
+	}
+	d.Detail = strings.Join(names, ", ")
+	return d
+}
+
+func (r *run) adviseOnMembers(d *finding.Draft, faults []memberFault, down bool) {
 	told := map[string]bool{}
-	for _, i := range faulty {
-		fault, _ := r.faultOf(i)
-		switch {
+	for _, f := range faults {
+		switch i := f.Instance; {
 		case i.Stopped():
 			d.Do("Start "+i.ID+".", remedy.StartVM(i), "low; Azure may lack the capacity")
-		case told[fault.what]:
+		case told[f.what]:
 		case i.Removed() && down:
 			d.Advise("The VMs took their etcd data with them. Restore etcd from a backup, or rebuild the cluster.")
 		case i.Removed():
@@ -157,24 +99,46 @@ func (r *run) adviseOnMembers(d *finding.Draft, faulty []*fleet.Instance, down b
 		default:
 			r.lookAtComponents(d, i, unhealthyComponent(i))
 		}
-		told[fault.what] = true
+		told[f.what] = true
 	}
 	d.Advise("Remove no control-plane Machine: that can lose etcd's data.")
 }
 
-// checkReachable is for a control plane whose members cannot be seen, as happens when it is down.
-func (r *run) checkReachable(g *fleet.Group) {
+// checkWholeControlPlane is for the faults that show on no member: an API server that does not answer, and etcd's list of members.
+func (r *run) checkWholeControlPlane(g *fleet.Group) {
 	c := g.Cluster
-	if c.Object == nil || c.NodesListed || c.Paused() || !built(c) {
+	if g.Paused() || !built(c) {
 		return
 	}
-	probe := c.Object.Status.Condition("RemoteConnectionProbe")
-	if probe.Status != "False" || !r.older(probe.LastTransitionTime, grace) {
+	if probe := failedConnection(g); !c.NodesListed && r.older(probe.LastTransitionTime, grace) {
+		d := r.Add(code.ControlPlaneDegraded, report.Warning, "its API server does not answer Cluster API").OnGroup(g).Began(probe.LastTransitionTime).
+			Then(report.MayHeal, "Cluster API neither rolls nor repairs machines that it cannot see. Whether etcd has quorum is not known.").
+			Look("See whether it answers you, in WORKLOAD cluster "+c.Name+".", remedy.ListNodes(r.fleet, c))
+		quote(d, probe)
+		r.ledger.GroupGap(g, report.GapVerdict, "the members of control plane "+g.Name, "Cluster API cannot reach its API server, so their health is not known")
 		return
 	}
-	d := r.Add(code.ControlPlaneDegraded, report.Warning, "its API server does not answer Cluster API").OnGroup(g).Began(probe.LastTransitionTime).
-		Then(report.MayHeal, "Cluster API neither rolls nor repairs machines that it cannot see. Whether etcd has quorum is not known.").
-		Look("See whether it answers you, in WORKLOAD cluster "+c.Name+".", remedy.ListNodes(r.fleet, c))
-	sawCondition(d, &c.Object.Object, probe)
-	r.ledger.GroupGap(g, report.GapVerdict, "the members of control plane "+g.Name, "Cluster API cannot reach its API server, so their health is not known")
+	// etcd's members and the Machines differ for a while at each step of a rollout.
+	etcd := g.CoreStatus().Condition("EtcdClusterHealthy")
+	if etcd.Status == "False" && r.older(etcd.LastTransitionTime, r.StuckAfter) && r.older(g.LastMove(), r.StuckAfter) {
+		quote(r.Add(code.ControlPlaneDegraded, report.Warning, "etcd is not healthy").OnGroup(g).Began(etcd.LastTransitionTime).
+			Then(report.DoesNotHeal, "The control plane neither rolls nor scales until it is.").
+			Look("Compare etcd's members with the Machines.", remedy.Describe(r.fleet, g.Object)).
+			Advise("Remove no control-plane Machine: that can lose etcd's data."), conditionOn{g.Object, etcd})
+	}
+}
+
+// failedConnection returns the condition by which Cluster API says that it cannot reach the API server, or the zero one.
+func failedConnection(g *fleet.Group) conditionOn {
+	if c := g.Cluster.Object; c != nil {
+		if probe := c.Status.Condition("RemoteConnectionProbe"); probe.Status == "False" {
+			return conditionOn{&c.Object, probe}
+		}
+	}
+	// Before v1.9 there is no probe, and only the control plane's own look at its pods fails.
+	pods := g.CoreStatus().Condition("ControlPlaneComponentsHealthy")
+	if pods.Status == "Unknown" && (pods.Reason == "ControlPlaneComponentsInspectionFailed" || pods.Reason == "ConnectionDown") {
+		return conditionOn{g.Object, pods}
+	}
+	return conditionOn{}
 }

@@ -20,7 +20,7 @@ import (
 var deletionCheck = check{
 	codes:           []string{code.DeletionStuck},
 	deletingCluster: checkClusterDeletion, deletingGroup: checkGroupDeletion, deletingPool: checkPoolDeletion,
-	deletingInstance: checkInstanceDeletion,
+	deletingInstance: checkInstanceDeletion, cluster: checkInfraDeletion,
 }
 
 // stuckDeletion starts the finding for an object, or returns nil if its deletion is young.
@@ -46,6 +46,23 @@ func checkClusterDeletion(r *run, c *fleet.Cluster) {
 		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Groups), "group"), text.Count(len(c.Machines), "machine"))
 		d.Advise("Clear what blocks those first.")
 	case c.Infra == nil || !r.azureBlocks(d, &c.Infra.Object, c.Infra.Status.Conditions, c.Operations):
+		r.noBlockerSeen(d)
+	}
+}
+
+// checkInfraDeletion is for an AzureCluster that was deleted by itself, or that has outlived its Cluster.
+func checkInfraDeletion(r *run, c *fleet.Cluster) {
+	if c.Infra == nil {
+		return
+	}
+	o := &c.Infra.Object
+	d := r.stuckDeletion(o, o.Metadata.DeletionTimestamp)
+	if d == nil {
+		return
+	}
+	switch d.InCluster(c).On(o); {
+	case haltBlocks(d, r.clusterHalts(c)), r.resourceBlocks(d, c.Resources), r.azureBlocks(d, o, c.Infra.Status.Conditions, c.Operations):
+	default:
 		r.noBlockerSeen(d)
 	}
 }

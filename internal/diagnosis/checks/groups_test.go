@@ -21,6 +21,19 @@ func forgetStatus(s *scene) {
 var groupExamples = map[string][]groupExample{
 	code.GroupShort: {
 		{"no machine is made", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40) }},
+		{"only its MachineSet dates it", "healthy", warning, "1 node short", func(s *scene) {
+			s.md().Spec.Replicas = new(4)
+			setCondition(&s.k.MachineSets[0].Status, state.Condition{Type: "Resized", Status: "False", Reason: "ScalingUp", LastTransitionTime: s.ago(40)})
+		}},
+		{"scaled a moment ago, before any condition says so", "healthy", quiet, "", func(s *scene) { s.md().Spec.Replicas = new(4) }},
+		{"an AKS pool with no ready node", aksPool, failure, "2 nodes short", func(s *scene) {
+			s.k.ASOResources, s.k.ManagedPools = nil, nil
+			s.k.MachinePools[0].Status.ReadyReplicas = nil
+			setCondition(&s.k.MachinePools[0].Status, state.Condition{Type: "ReplicasReady", Status: "False", LastTransitionTime: s.ago(40)})
+		}},
+		{"an AKS pool that is still Pending", aksPool, failure, "2 nodes short", func(s *scene) {
+			s.k.ASOResources, s.k.ManagedPools, s.k.MachinePools[0].Status = nil, nil, state.CoreStatus{Phase: "Pending"}
+		}},
 		{"just asked for", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 10) }},
 		{"slow, but growing", "healthy", quiet, "", func(s *scene) { s.scaleOut(12, 40); s.justJoined(s.machines(false)[0]) }},
 		{"after a move", "healthy", warning, "9 nodes short", func(s *scene) { s.scaleOut(12, 40); s.machines(false)[0].Metadata.CreationTimestamp = s.ago(1) }},
@@ -61,6 +74,12 @@ var groupExamples = map[string][]groupExample{
 				Type: "TopologyReconciled", Status: "False", Reason: "ReconcileFailed", Message: "variable size is not defined", LastTransitionTime: s.ago(40),
 			})
 		}},
+		{"a topology, by the old conditions", "healthy", failure, "cannot be reconciled", func(s *scene) {
+			setCondition(&s.k.Clusters[0].Status, state.Condition{Type: "TopologyReconciled", Status: "False", Reason: "TopologyReconcileFailed", LastTransitionTime: s.ago(40)})
+		}},
+		{"a control plane's template", "healthy", failure, "gone does not exist", func(s *scene) { s.plane().Spec.MachineTemplate.Spec.InfrastructureRef.Name = "gone" }},
+		{"a control plane's scale-in", "healthy", failure, "no blocker shows", func(s *scene) { s.shrinkPlane(40) }},
+		{"a scale-in that has just begun", "healthy", quiet, "", func(s *scene) { s.shrinkPlane(5) }},
 		{"just due", "cp-blocked", quiet, "", func(s *scene) { s.plane().Spec.Rollout.After = s.ago(1) }},
 		{"under way", "cp-rollout-middle", quiet, "", nil},
 	},
@@ -73,6 +92,14 @@ var groupExamples = map[string][]groupExample{
 		{"out of reach", "healthy", warning, "does not answer", func(s *scene) {
 			setCondition(&s.k.Clusters[0].Status, state.Condition{Type: "RemoteConnectionProbe", Status: "False", LastTransitionTime: s.ago(20)})
 		}},
+		{"out of reach, with no probe", "healthy", warning, "does not answer", func(s *scene) {
+			setCondition(&s.plane().Status, state.Condition{
+				Type: "ControlPlaneComponentsHealthy", Status: "Unknown", Reason: "ControlPlaneComponentsInspectionFailed", LastTransitionTime: s.ago(20),
+			})
+		}},
+		{"with no control-plane object", "healthy", failure, "lost quorum", func(s *scene) { s.silence(true, 2, 20); s.k.ControlPlanes = nil }},
+		{"etcd has a stray member", "healthy", warning, "no Machine", func(s *scene) { s.etcdUnhealthy(40) }},
+		{"etcd is unhealthy for a step of a rollout", "cp-rollout-middle", quiet, "", func(s *scene) { s.etcdUnhealthy(40) }},
 		{"a member that is being made", "cp-rollout-middle", quiet, "", (*scene).stackEtcd},
 	},
 	code.CertificatesExpiring: {
@@ -102,6 +129,10 @@ var groupExamples = map[string][]groupExample{
 		}},
 	},
 	code.ASONotReady: {
+		{"Failed in Azure alone", aksPool, warning, "Failed in Azure", func(s *scene) {
+			status := &s.k.ASOResources[0].Status
+			status.Conditions, status.ProvisioningState = state.Conditions{{Type: "Ready", Status: "True"}}, "Failed"
+		}},
 		{"no owner", aksPool, failure, "cannot be found", nil},
 		{"refused", aksPool, failure, "rollout restart", func(s *scene) { s.asoReady("Error", "InvalidParameter", 1) }},
 		{"a retry", aksPool, quiet, "", func(s *scene) { s.asoReady("Warning", "Conflict", 5) }},
@@ -115,7 +146,18 @@ var groupExamples = map[string][]groupExample{
 			s.k.AzureClusters[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Reason: "Failed", Message: "AADSTS70021: No matching federated identity record found"}}
 		}},
 	},
+	code.MachineOrphaned: {
+		{"its AzureMachine was deleted", "healthy", warning, "Delete nothing yet", func(s *scene) {
+			s.k.AzureMachines = nil
+			setCondition(&s.machines(false)[0].Status, state.Condition{Type: "InfrastructureReady", Status: "False", Reason: "Deleted"})
+		}},
+		{"its AzureMachine was not saved", "healthy", quiet, "", func(s *scene) { s.k.AzureMachines = nil }},
+	},
 	code.NotReady: {
+		{"a cluster that has lost its AzureCluster", "healthy", warning, "deleted after being ready", func(s *scene) {
+			s.k.AzureClusters, s.k.Clusters[0].Status.FailureMessage = nil, "Cluster infrastructure resource has been deleted after being ready"
+		}},
+		{"an AzureCluster that was not saved", "healthy", quiet, "", func(s *scene) { s.k.AzureClusters = nil }},
 		{"a cluster with no status", unbuilt, failure, "only logs", forgetStatus},
 		{"a paused one", unbuilt, info, "", func(s *scene) { forgetStatus(s); s.k.Clusters[0].Spec.Paused = true }},
 		{"a new one", unbuilt, quiet, "", func(s *scene) { forgetStatus(s); s.wait(-50) }},
@@ -135,6 +177,8 @@ var groupExamples = map[string][]groupExample{
 		{"another finding says why", "quota", quiet, "", nil},
 	},
 	code.DeletionStuck: {
+		{"an AzureCluster alone", "healthy", failure, "AzureCluster", func(s *scene) { s.k.AzureClusters[0].Metadata.DeletionTimestamp = s.ago(40) }},
+		{"just deleted", "healthy", quiet, "", func(s *scene) { s.k.AzureClusters[0].Metadata.DeletionTimestamp = s.ago(5) }},
 		{"an AKS pool", aksPool, failure, "waits for ManagedClustersAgentPool/pool1", func(s *scene) {
 			s.k.ManagedPools[0].Metadata.DeletionTimestamp, s.k.ASOResources[0].Metadata.DeletionTimestamp = s.ago(40), s.ago(40)
 		}},

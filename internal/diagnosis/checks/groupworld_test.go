@@ -108,6 +108,15 @@ func (s *scene) scaleOut(replicas, minutes int) {
 	setCondition(&s.md().Status, state.Condition{Type: "ScalingUp", Status: "True", LastTransitionTime: s.ago(minutes)})
 }
 
+func (s *scene) shrinkPlane(minutes int) {
+	s.plane().Spec.Replicas = new(1)
+	setCondition(&s.plane().Status, state.Condition{Type: "ScalingDown", Status: "True", LastTransitionTime: s.ago(minutes)})
+}
+
+func (s *scene) etcdUnhealthy(minutes int) {
+	setCondition(&s.plane().Status, state.Condition{Type: "EtcdClusterHealthy", Status: "False", Message: "member x has no Machine", LastTransitionTime: s.ago(minutes)})
+}
+
 func (s *scene) asoReady(severity, reason string, minutes int) {
 	s.k.ASOResources[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Severity: severity, Reason: reason, LastTransitionTime: s.ago(minutes)}}
 }

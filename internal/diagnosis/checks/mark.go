@@ -13,7 +13,7 @@ import (
 var markCheck = check{codes: []string{code.FailureMarkStale, code.FailureMarkUnverified}, instance: checkMark}
 
 func checkMark(r *run, i *fleet.Instance) {
-	if !i.Marked() || i.Gone || i.State() == fleet.Failed || machineFailed(i) || lostAMPM(i) {
+	if !i.Marked() || i.Gone || i.State() == fleet.Failed || machineFailed(i) || lostAMPM(i) || lostAzureMachine(i) {
 		return
 	}
 	if i.AzureState() != fleet.Succeeded || i.Dead() {

@@ -31,7 +31,7 @@ func checkNode(r *run, i *fleet.Instance) {
 		sawInstance(d, i)
 		d.Detail = text.Clip(strings.TrimLeft(i.Readiness().Message, "* "), 300)
 		if noNetworkPlugin.MatchString(d.Detail) {
-			d.Summary += ": no network plugin is ready"
+			d.Summary = "no network plugin, so its Node is NotReady"
 			d.Advise("Install a CNI, or repair its pods on the Node.")
 		}
 		d.Then(report.MayHeal, "CAPZ does not replace a machine for being unready, and a roll waits for it.").

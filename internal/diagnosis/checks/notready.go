@@ -43,11 +43,14 @@ func checkClusterReady(r *run, c *fleet.Cluster) {
 	if o == nil {
 		return
 	}
-	if built(c) {
+	switch isBuilt := built(c); {
+	case isBuilt && c.Infra != nil:
 		r.checkInfraReady(c, infra)
 		return
-	}
-	if !r.older(o.Metadata.CreationTimestamp, r.StuckAfter) {
+	case isBuilt:
+		r.checkLostInfra(c)
+		return
+	case o.Deleting() || !r.older(o.Metadata.CreationTimestamp, r.StuckAfter):
 		return
 	}
 	var first *fleet.Instance
@@ -67,7 +70,7 @@ func checkClusterReady(r *run, c *fleet.Cluster) {
 
 // checkInfraReady covers a cluster that runs, while CAPZ cannot finish a change to its network or to AKS.
 func (r *run) checkInfraReady(c *fleet.Cluster, conditions []conditionOn) {
-	if c.Infra == nil || c.Infra.Deleting() {
+	if c.Infra.Deleting() {
 		return
 	}
 	ready, allowed := c.Infra.Status.Conditions.Get("Ready"), r.StuckAfter
@@ -79,6 +82,21 @@ func (r *run) checkInfraReady(c *fleet.Cluster, conditions []conditionOn) {
 			"a missing identity or Secret, or a failed sign-in").InCluster(c).On(&c.Infra.Object)
 		awaitsReconcile(d, r.clusterHalts(c)...)
 	}
+}
+
+// checkLostInfra covers a cluster that runs, and whose AzureCluster is known only by what the Cluster says of it.
+func (r *run) checkLostInfra(c *fleet.Cluster) {
+	o, status := &c.Object.Object, &c.Object.Status
+	ready, mark := status.Condition("InfrastructureReady"), status.Mark()
+	// On the ASO API, the ASO objects tell.
+	if len(c.ASOManaged) > 0 || !mark.Marked() && (ready.Status != "False" || !r.older(ready.LastTransitionTime, r.StuckAfter)) {
+		return
+	}
+	if mark.Marked() {
+		ready = state.Condition{Type: "failureMessage", Reason: mark.FailureReason, Message: mark.FailureMessage}
+	}
+	d := r.notReady(report.Warning, "the cluster's infrastructure", o, ready.LastTransitionTime, conditionOn{o, ready}, "").InCluster(c).On(o)
+	awaitsReconcile(d, r.clusterHalts(c)...)
 }
 
 // timeForAKS is how long a change to AKS may take: an upgrade takes its time for each node.

@@ -9,6 +9,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -19,7 +20,19 @@ func lostAMPM(i *fleet.Instance) bool {
 	if i.Pool == nil || i.Machine == nil || i.AMPM != nil {
 		return false
 	}
-	return i.Pool.AMPMsRead || strings.Contains(i.Machine.Status.Mark().FailureMessage, "has been deleted after")
+	return i.Pool.AMPMsRead || saysInfraDeleted(i.Machine)
+}
+
+// lostAzureMachine reports whether Cluster API says that a Machine's AzureMachine was deleted from under it.
+func lostAzureMachine(i *fleet.Instance) bool {
+	if i.Pool != nil || i.Machine == nil || i.AzureMachine != nil {
+		return false
+	}
+	return saysInfraDeleted(i.Machine) || i.Machine.Status.Condition("InfrastructureReady").Reason == "Deleted"
+}
+
+func saysInfraDeleted(machine *state.Machine) bool {
+	return strings.Contains(machine.Status.Mark().FailureMessage, "has been deleted after")
 }
 
 func checkOrphan(r *run, i *fleet.Instance) {
@@ -39,6 +52,10 @@ func checkOrphan(r *run, i *fleet.Instance) {
 		d = r.Add(code.MachineOrphaned, report.Warning, "the Machine has no AzureMachinePoolMachine").
 			Then(report.MayHeal, "If the VM exists, CAPZ makes a new AzureMachinePoolMachine for it. The Machine stays until then.").
 			Saw(finding.Name(&i.Machine.Object), "spec.infrastructureRef", i.Machine.Spec.InfrastructureRef.Name+" (not found)", time.Time{})
+	case lostAzureMachine(i):
+		d = r.Add(code.MachineOrphaned, report.Warning, "the Machine's AzureMachine was deleted").
+			Then(report.DoesNotHeal, "Nothing makes it again. A MachineHealthCheck may replace the Machine, if one covers it.").
+			Saw(finding.Name(&i.Machine.Object), "spec.infrastructureRef", i.Machine.Spec.InfrastructureRef.Name+" (deleted)", time.Time{})
 	default:
 		return
 	}
@@ -48,7 +65,7 @@ func checkOrphan(r *run, i *fleet.Instance) {
 	}
 	switch {
 	case machineFailed(i) || d.Severity == report.Info:
-	case i.Gone:
+	case i.Gone || pool == nil:
 		r.replace(d, i)
 	default:
 		d.Look("See whether its VM exists before touching the Machine: deleting it drains the Node.", remedy.ListInstances(pool))

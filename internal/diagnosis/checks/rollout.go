@@ -1,9 +1,7 @@
 package checks
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
@@ -21,31 +19,44 @@ func (r *run) rolloutStalled(g *fleet.Group) bool {
 	if g.Deployment == nil && g.ControlPlane == nil || !r.older(g.LastMove(), r.StuckAfter) {
 		return false
 	}
-	if after := rolloutAfter(g); !after.IsZero() && !after.After(r.fleet.Now) && !r.older(after, r.StuckAfter) {
+	rollout := rolloutOf(g)
+	if after := rollout.After; !after.IsZero() && !after.After(r.fleet.Now) && !r.older(after, r.StuckAfter) {
 		return false
 	}
 	deleting := slices.ContainsFunc(g.Instances, (*fleet.Instance).Leaving)
 	// OnDelete waits for a person by design.
-	if md := g.Deployment; md != nil && cmp.Or(md.Spec.Rollout.Strategy, md.Spec.Strategy, &state.Strategy{}).Type == "OnDelete" && !deleting {
+	if rollout.Strategy != nil && rollout.Strategy.Type == "OnDelete" && !deleting {
 		return false
 	}
-	if g.Rolling() {
-		return true
-	}
-	// Older releases record nothing when a new template is missing: they only fail to make its MachineSet.
-	missing, _ := r.missingTemplate(g)
-	return missing.Name != "" && len(g.MachineSets) > 0 && !slices.ContainsFunc(g.MachineSets, func(set *state.MachineSet) bool {
-		spec := set.Spec.Template.Spec
-		return spec.InfrastructureRef.Name == missing.Name || spec.Bootstrap.ConfigRef.Name == missing.Name
-	})
+	return g.Rolling() || shrinkingControlPlane(g) || r.movedToMissingTemplate(g)
 }
 
-// rolloutAfter is when a scheduled rollout is due to begin.
-func rolloutAfter(g *fleet.Group) time.Time {
-	if md := g.Deployment; md != nil {
-		return cmp.Or(md.Spec.Rollout.After, md.Spec.RolloutAfter)
+func rolloutOf(g *fleet.Group) state.Rollout {
+	if g.Deployment != nil {
+		return g.Deployment.Rollout()
 	}
-	return cmp.Or(g.ControlPlane.Spec.Rollout.After, g.ControlPlane.Spec.RolloutAfter)
+	return g.ControlPlane.Rollout()
+}
+
+// shrinkingControlPlane holds while a control plane has members to remove, which waits for the same checks as a rollout.
+func shrinkingControlPlane(g *fleet.Group) bool {
+	status := g.CoreStatus()
+	return g.ControlPlane != nil && (status.Condition("ScalingDown").Status == "True" || status.Condition("Resized").Reason == "ScalingDown")
+}
+
+// movedToMissingTemplate finds a rollout that could not begin. Older releases record nothing of that.
+func (r *run) movedToMissingTemplate(g *fleet.Group) bool {
+	missing, _ := r.missingTemplate(g)
+	var used []string
+	for _, set := range g.MachineSets {
+		used = append(used, set.Spec.Template.Spec.InfrastructureRef.Name, set.Spec.Template.Spec.Bootstrap.ConfigRef.Name)
+	}
+	for _, i := range g.Instances {
+		if g.ControlPlane != nil && i.AzureMachine != nil && i.AzureMachine.Annotated(state.AnnotationClonedFromName) {
+			used = append(used, i.AzureMachine.Metadata.Annotations[state.AnnotationClonedFromName])
+		}
+	}
+	return missing.Name != "" && len(used) > 0 && !slices.Contains(used, missing.Name)
 }
 
 func checkRollout(r *run, g *fleet.Group) {
@@ -62,13 +73,21 @@ func checkRollout(r *run, g *fleet.Group) {
 	r.dropIfTimed(d)
 }
 
+// topologyBlockers is by the reason of the TopologyReconciled condition, in both generations.
+var topologyBlockers = map[string]string{
+	"ReconcileFailed":           "it cannot be reconciled",
+	"TopologyReconcileFailed":   "it cannot be reconciled",
+	"ClusterClassNotReconciled": "its ClusterClass is not reconciled",
+	"LifecycleHookBlocking":     "a lifecycle hook blocks it",
+}
+
 // checkTopology finds a ClusterClass's change that does not reach the groups. Its other reasons to wait are theirs, or a person's.
 func checkTopology(r *run, c *fleet.Cluster) {
 	if c.Object == nil || c.Paused() || !built(c) {
 		return
 	}
 	reconciled := c.Object.Status.Condition("TopologyReconciled")
-	blocker := map[string]string{"ReconcileFailed": "it cannot be reconciled", "LifecycleHookBlocking": "a lifecycle hook blocks it"}[reconciled.Reason]
+	blocker := topologyBlockers[reconciled.Reason]
 	if reconciled.Status != "False" || blocker == "" || !r.older(reconciled.LastTransitionTime, r.StuckAfter) {
 		return
 	}

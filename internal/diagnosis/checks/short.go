@@ -24,7 +24,11 @@ func checkShort(r *run, g *fleet.Group) {
 	if since.IsZero() && g.Paused() {
 		since = g.Conditions().Get("Paused").LastTransitionTime
 	}
-	if !r.older(since, r.StuckAfter) && (!since.IsZero() || !g.Paused()) {
+	switch {
+	case since.IsZero() && !g.Paused():
+		r.ledger.Uncheck("how long a group has been short, where no object dates it", g.Key())
+		return
+	case !since.IsZero() && !r.older(since, r.StuckAfter):
 		return
 	}
 	usable := g.Replicas() - missing

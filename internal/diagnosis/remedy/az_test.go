@@ -26,10 +26,10 @@ func TestAzCommandsServeBothKindsOfScaleSet(t *testing.T) {
 	for got, want := range map[Command]Command{
 		ShowBootLog(instance): "az rest --subscription s -m post -u '" + id + "/virtualMachines/4/retrieveBootDiagnosticsData?api-version=2024-03-01'" +
 			" --query serialConsoleLogBlobUri -o tsv | xargs curl -fsS -o boot-p_4.log",
-		ShowBootLog(member):      "az vm boot-diagnostics get-boot-log --subscription s -g g -n p_1a2b > boot-p_1a2b.log",
+		ShowBootLog(member):              "az vm boot-diagnostics get-boot-log --subscription s -g g -n p_1a2b > boot-p_1a2b.log",
 		DeleteInstance(instance).Command: "az vmss delete-instances --subscription s -g g -n p --instance-ids 4",
 		DeleteInstance(member).Command:   "az vm delete --subscription s -g g -n p_1a2b",
-		ListInstances(uniform):   "az vmss list-instances --subscription s -g g -n p -o table",
+		ListInstances(uniform):           "az vmss list-instances --subscription s -g g -n p -o table",
 		ListInstances(flexible): "az vm list --subscription s -g g -d --query '[?ends_with(virtualMachineScaleSet.id || name, `\"/p\"`)]" +
 			".{name: name, state: provisioningState, power: powerState}' -o table",
 		ShowFailures(uniform):  "az monitor activity-log list --subscription s --resource-id " + id + " --offset 89d --max-events 1000 --status Failed",

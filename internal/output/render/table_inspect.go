@@ -57,7 +57,7 @@ func (v *tableView) troubles() {
 
 // clipped aligns the troubles' rows, and keeps each to one line. The cause matters more than the kind, so that goes first.
 func (v *tableView) clipped(rows [][]string, margin int) []string {
-	const kindColumn, leastCause, leastName = 1, 36, 24
+	const kindColumn, leastCause, leastName = 1, 48, 24
 	room := func() int { return v.columns - margin - utf8.RuneCountInString(Align(rows)[0]) + len("CAUSE") }
 	longest := slices.Max(mapped(rows, func(row []string) int { return utf8.RuneCountInString(row[len(row)-1]) }))
 	if room() < min(longest, leastCause) {

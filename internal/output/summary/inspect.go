@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -64,14 +65,16 @@ func inspectHeadline(r *report.Report) report.Headline {
 			troubled[g.Namespace+"/"+g.Cluster] = true
 		}
 	}
-	elsewhere := 0
+	// outside holds the places of the findings that are on no group.
+	outside := map[string]bool{}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; needsAction(f) && !listed[f.GroupKey()] {
-			elsewhere++
+			outside[placeKey(f)] = true
 		}
 	}
 	counts.Clusters = len(clusters)
-	word, total, outside := report.WordAction, countAll(groups), text.Count(elsewhere, "finding")+" outside the groups"
+	word, total := report.WordAction, countAll(groups)
+	others := nameOutside(outside)
 	var line string
 	switch {
 	case counts.NeedAction > 0:
@@ -79,11 +82,11 @@ func inspectHeadline(r *report.Report) report.Headline {
 		if len(clusters) > 1 {
 			line += fmt.Sprintf(", in %d of %d clusters", len(troubled), len(clusters))
 		}
-		if elsewhere > 0 {
-			line += ", and " + outside
+		if others != "" {
+			line += ", and so " + text.ByNumber(len(outside), "does ", "do ") + others
 		}
-	case elsewhere > 0:
-		line = outside + text.ByNumber(elsewhere, " needs", " need") + " action"
+	case others != "":
+		line = strings.ToUpper(others[:1]) + others[1:] + text.ByNumber(len(outside), " needs", " need") + " action"
 	case len(r.Gaps) > 0 && (hasReadGap(r) || !r.Plans()):
 		return headline(report.WordIncomplete, "INCOMPLETE: no fault in what was read of "+total+", but see the gaps.")
 	case slices.ContainsFunc(groups, unseen):
@@ -95,4 +98,25 @@ func inspectHeadline(r *report.Report) report.Headline {
 		}
 	}
 	return headline(word, line+gapSuffix(r))
+}
+
+// placeKey names the cluster of a finding that is on no group. It is empty for the management cluster.
+func placeKey(f *report.Finding) string {
+	if f.Cluster == "" {
+		return ""
+	}
+	return f.Namespace + "/" + f.Cluster
+}
+
+func nameOutside(places map[string]bool) string {
+	const management = "the management cluster"
+	switch {
+	case len(places) == 0:
+		return ""
+	case !places[""]:
+		return text.Count(len(places), "cluster")
+	case len(places) == 1:
+		return management
+	}
+	return management + " and " + text.Count(len(places)-1, "cluster")
 }

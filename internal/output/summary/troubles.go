@@ -72,10 +72,7 @@ func placesOf(r *report.Report) []*place {
 		}
 		key := f.GroupKey()
 		if byKey[key] == nil {
-			key = f.Cluster
-			if f.Cluster != "" {
-				key = f.Namespace + "/" + f.Cluster
-			}
+			key = placeKey(f)
 		}
 		if byKey[key] == nil {
 			byKey[key] = &place{namespace: f.Namespace, cluster: f.Cluster}
