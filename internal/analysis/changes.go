@@ -18,16 +18,19 @@ type accountant struct {
 	scope state.Scope
 	// azure holds the keys of the Azure clusters, and existing those of every cluster that is observed or has a Cluster.
 	azure, existing map[string]bool
+	// controlPlanes holds the control plane that each proposed Cluster names, by the cluster's key.
+	controlPlanes map[string]state.Ref
 }
 
 func (a *analyser) accountForManifests() {
 	p := a.proposal
-	c := &accountant{analyser: a, scope: a.fleet.State.Scope.Within(a.Scope), azure: map[string]bool{}, existing: map[string]bool{}}
+	c := &accountant{analyser: a, scope: a.fleet.State.Scope.Within(a.Scope), azure: map[string]bool{}, existing: map[string]bool{}, controlPlanes: map[string]state.Ref{}}
 	for _, cluster := range p.before.Clusters {
 		c.existing[cluster.Key()] = true
 	}
 	for _, cluster := range p.State.Kubernetes.Clusters {
-		c.existing[p.after.Namespace(&cluster.Object)+"/"+cluster.Metadata.Name] = true
+		key := p.after.Namespace(&cluster.Object) + "/" + cluster.Metadata.Name
+		c.existing[key], c.controlPlanes[key] = true, cluster.Spec.ControlPlaneRef
 	}
 	for _, cluster := range p.after.Clusters {
 		c.azure[cluster.Key()] = true
@@ -91,6 +94,8 @@ func (c *accountant) addEdit(edit *planning.Edit) {
 		c.add(head, report.Evaluated, "its topology will revert it")
 	case unknown != "":
 		c.doubt(head, fmt.Sprintf("%s is not a known field of %s; correct its name or its indentation", unknown, head.Kind))
+	case c.strayControlPlane(edit, clusters):
+		c.doubt(head, "it is new, and its Cluster names another control plane; check its kind and its name")
 	case c.proposal.unread(edit):
 		c.leave(head, report.NotEvaluated, "not among what was read, and replace no node by themselves")
 	case edit.Old == nil:
@@ -100,6 +105,15 @@ func (c *accountant) addEdit(edit *planning.Edit) {
 	default:
 		c.add(head, report.Evaluated, "")
 	}
+}
+
+// strayControlPlane finds a slip that passes for a new object, since any kind that ends in ControlPlane may be a provider's.
+func (c *accountant) strayControlPlane(edit *planning.Edit, clusters []string) bool {
+	plane, isPlane := edit.New.(*state.ControlPlane)
+	return isPlane && edit.Old == nil && slices.ContainsFunc(clusters, func(key string) bool {
+		named := c.controlPlanes[key]
+		return named.Name != "" && (named.Name != plane.Metadata.Name || named.Kind != plane.Kind)
+	})
 }
 
 func noCluster(key string) string {
@@ -141,6 +155,8 @@ func (c *accountant) addOmitted(omitted state.Omission) {
 	switch {
 	case omitted.Reason == state.OmittedUnrelated:
 		c.ledger.Uncheck("paths that hold no Cluster API or CAPZ object", o.Source.File)
+	case omitted.Reason == state.OmittedSkipped:
+		c.ledger.Uncheck("linked folders and files with other extensions, unless --with names them", o.Source.File)
 	case omitted.Reason == state.OmittedUnrendered:
 		c.ledger.Uncheck("manifests that are not rendered", o.Kind+" "+o.Metadata.Name)
 	case c.outOfScope(o):

@@ -11,6 +11,7 @@ import (
 
 // fieldNames lists the fields of each kind's spec, in any API version, as deep as
 // a plan reads it. In "name:shape", the field's own fields are listed under shape.
+// A list that ends in "..." may lack fields, so there only a near miss counts.
 var fieldNames = map[string]string{
 	state.KindCluster: "availabilityGates clusterNetwork controlPlaneEndpoint controlPlaneRef:ref infrastructureRef:ref paused topology:topology",
 	"topology":        "class classNamespace classRef:ref controlPlane:topologyGroup rolloutAfter variables version workers:workers",
@@ -33,8 +34,13 @@ var fieldNames = map[string]string{
 	state.KindKubeadmControlPlane: "kubeadmConfigSpec:KubeadmConfig machineNaming machineNamingStrategy machineTemplate:controlPlaneMachine remediation " +
 		"remediationStrategy replicas rollout:rollout rolloutAfter rolloutBefore:rolloutBefore rolloutStrategy:strategy version",
 	"controlPlaneMachine": "deletion infrastructureRef:ref metadata readinessGates spec:controlPlaneMachine taints " + drainFields,
-	state.KindKubeadmConfig: "bootCommands clusterConfiguration diskSetup files format ignition initConfiguration joinConfiguration mounts ntp " +
-		"postKubeadmCommands preKubeadmCommands useExperimentalRetryJoin users verbosity",
+	state.KindKubeadmConfig: "bootCommands clusterConfiguration:kubeadmCluster diskSetup files:file format ignition initConfiguration:kubeadmNode " +
+		"joinConfiguration:kubeadmNode mounts ntp postKubeadmCommands preKubeadmCommands useExperimentalRetryJoin users verbosity",
+	"kubeadmCluster":                "apiServer:component certificatesDir controllerManager:component featureGates imageRepository networking scheduler:component ...",
+	"component":                     "certSANs extraArgs extraEnvs extraVolumes timeoutForControlPlane ...",
+	"kubeadmNode":                   "discovery localAPIEndpoint nodeRegistration:registration patches skipPhases timeouts ...",
+	"registration":                  "criSocket ignorePreflightErrors imagePullPolicy kubeletExtraArgs taints ...",
+	"file":                          "append content contentFrom encoding owner permissions ...",
 	state.KindKubeadmConfigTemplate: "template:kubeadmTemplate",
 	"kubeadmTemplate":               "metadata spec:KubeadmConfig",
 
@@ -48,10 +54,17 @@ var fieldNames = map[string]string{
 	"vm": "additionalTags allocatePublicIP capacityReservationGroupID disableExtensionOperations dnsServers enableIPForwarding failureDomain providerID " +
 		anyVMFields + " " + identityFields,
 	"image":          "computeGallery:computeGallery id marketplace:marketplace sharedGallery:sharedGallery",
-	"computeGallery": "gallery name plan resourceGroup subscriptionID version",
+	"computeGallery": "gallery name plan:plan resourceGroup subscriptionID version",
 	"marketplace":    "offer publisher sku thirdPartyImage version",
 	"sharedGallery":  "gallery name offer publisher resourceGroup sku subscriptionID version",
-	"osDisk":         "cachingType diffDiskSettings diskSizeGB managedDisk osType",
+	"osDisk":         "cachingType diffDiskSettings:ephemeral diskSizeGB managedDisk:managedDisk osType",
+	"dataDisk":       "cachingType diskSizeGB lun managedDisk:managedDisk nameSuffix ...",
+	"managedDisk":    "diskEncryptionSet securityProfile storageAccountType ...",
+	"ephemeral":      "option placement ...",
+	"plan":           "offer publisher sku ...",
+	"interface":      "acceleratedNetworking privateIPConfigs subnetName ...",
+	"security":       "encryptionAtHost securityType uefiSettings ...",
+	"scaling":        "maxSize minSize ...",
 	"spot":           "evictionPolicy maxPrice",
 
 	state.KindManagedControlPlane: "aadProfile additionalTags addonProfiles apiServerAccessProfile asoManagedClusterPatches autoUpgradeProfile " +
@@ -61,7 +74,10 @@ var fieldNames = map[string]string{
 		"resourceGroupName securityProfile sku sshPublicKey subscriptionID version virtualNetwork",
 	state.KindManagedMachinePool: "additionalTags asoManagedClustersAgentPoolPatches availabilityZones enableEncryptionAtHost enableFIPS " +
 		"enableNodePublicIP enableUltraSSD kubeletConfig kubeletDiskType linuxOSConfig maxPods mode name nodeLabels nodePublicIPPrefixID " +
-		"osDiskSizeGB osDiskType osType providerIDList scaleDownMode scaleSetPriority scaling sku spotMaxPrice subnetName taints",
+		"osDiskSizeGB osDiskType osType providerIDList scaleDownMode scaleSetPriority scaling:scaling sku spotMaxPrice subnetName taints",
+	state.KindMachineHealthCheck:     "checks clusterName maxUnhealthy nodeStartupTimeout remediation remediationTemplate selector unhealthyConditions unhealthyRange ...",
+	state.KindClusterClass:           "controlPlane infrastructure patches variables workers ...",
+	state.KindIdentity:               "allowedNamespaces certPath clientID clientSecret resourceID tenantID type ...",
 	state.KindASOManagedCluster:      "controlPlaneEndpoint resources",
 	state.KindASOManagedControlPlane: "resources version",
 	state.KindASOManagedMachinePool:  "providerIDList resources",
@@ -70,8 +86,8 @@ var fieldNames = map[string]string{
 const (
 	drainFields    = "nodeDeletionTimeout nodeDrainTimeout nodeVolumeDetachTimeout"
 	identityFields = "identity roleAssignmentName systemAssignedIdentityRole userAssignedIdentities"
-	anyVMFields    = "acceleratedNetworking additionalCapabilities dataDisks diagnostics disableVMBootstrapExtension image:image networkInterfaces " +
-		"osDisk:osDisk securityProfile spotVMOptions:spot sshPublicKey subnetName vmExtensions vmSize"
+	anyVMFields    = "acceleratedNetworking additionalCapabilities dataDisks:dataDisk diagnostics disableVMBootstrapExtension image:image networkInterfaces:interface " +
+		"osDisk:osDisk securityProfile:security spotVMOptions:spot sshPublicKey subnetName vmExtensions vmSize"
 )
 
 // shapes is fieldNames as a map from each field to its own shape, which is empty where that is not listed.
@@ -122,7 +138,11 @@ func unknownIn(kind, path string) (unknown, near string) {
 		name, key, keyed := strings.Cut(parts[i], "[")
 		inner, listed := known[name]
 		if !listed {
-			return strings.Join(parts[:i], ".") + "." + name, text.Misspelled(name, slices.Sorted(maps.Keys(known)))
+			near = text.Misspelled(name, slices.Sorted(maps.Keys(known)))
+			if _, partial := known["..."]; partial && near == "" {
+				return "", ""
+			}
+			return strings.Join(parts[:i], ".") + "." + name, near
 		}
 		// A list's key is a user's name, and may hold dots.
 		for keyed && !strings.HasSuffix(key, "]") && i+1 < len(parts) {

@@ -3,9 +3,7 @@ package planning
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
@@ -14,18 +12,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
-)
-
-// Prune says what the manifests are the whole of, so that what they lack is deleted.
-type Prune string
-
-// The values of Prune.
-const (
-	NoPrune Prune = ""
-	// PruneNamed: each cluster that they name.
-	PruneNamed Prune = "named"
-	// PruneAll: the whole scope.
-	PruneAll Prune = "all"
 )
 
 // Removal is the loss of some or all of a group's nodes.
@@ -90,78 +76,6 @@ func scalesItself(g *fleet.Group) bool {
 func ofTopology(g *fleet.Group) bool {
 	_, owned := cmp.Or(g.Owner(), g.Object).Metadata.Labels[state.LabelTopology]
 	return owned
-}
-
-type pruner struct {
-	fleet *fleet.Fleet
-	mode  Prune
-	// kept holds the objects that the manifests have, and releases their Helm releases, whose objects are not seen.
-	kept     map[objectKey]bool
-	releases map[string]bool
-	named    map[*fleet.Cluster]bool
-}
-
-func newPruner(observed *fleet.Fleet, change Change, edits []*Edit) *pruner {
-	p := &pruner{fleet: observed, mode: change.Prune, kept: map[objectKey]bool{}, releases: map[string]bool{}, named: map[*fleet.Cluster]bool{}}
-	if p.mode == NoPrune {
-		return p
-	}
-	clusters := map[string]bool{}
-	for _, edit := range edits {
-		if head := edit.New.Head(); edit.Manifest != nil {
-			p.kept[keyOf(observed, head)] = true
-			clusters[observed.Namespace(head)+"/"+namedCluster(edit.New)] = true
-		}
-	}
-	for _, c := range observed.Clusters {
-		// A template or an identity that several clusters share names none of them.
-		p.named[c] = clusters[c.Key()] || c.Infra != nil && p.kept[keyOf(observed, &c.Infra.Object)] ||
-			slices.ContainsFunc(c.Groups, func(g *fleet.Group) bool { return p.kept[keyOf(observed, g.Object)] })
-	}
-	for _, omitted := range change.Manifests.Omitted {
-		if omitted.Kind == "HelmRelease" {
-			p.releases[omitted.Metadata.Name] = true
-		}
-	}
-	return p
-}
-
-func namedCluster(document state.Document) string {
-	switch d := document.(type) {
-	case *state.Cluster:
-		return d.Metadata.Name
-	case *state.MachinePool:
-		return d.Spec.ClusterName
-	case *state.MachineDeployment:
-		return d.Spec.ClusterName
-	}
-	return document.Head().Metadata.Labels[state.LabelCluster]
-}
-
-// deletes says why pruning deletes a group, or returns "".
-func (p *pruner) deletes(g *fleet.Group) string {
-	c := g.Cluster
-	if p.mode == PruneAll && c.Object != nil && p.prunes(&c.Object.Object) {
-		return "the manifests lack its Cluster"
-	}
-	// A topology's groups are not in Git, and one whose Cluster is spared has a tool of its own.
-	if ofTopology(g) || !p.named[c] && (p.mode != PruneAll || c.Object != nil) {
-		return ""
-	}
-	for _, o := range []*state.Object{g.Owner(), g.Object} {
-		if o != nil && p.prunes(o) {
-			return "the manifests lack " + finding.Name(o)
-		}
-	}
-	return ""
-}
-
-// prunes reports whether the manifests lack an object that Flux and Argo CD have not been told to spare.
-func (p *pruner) prunes(o *state.Object) bool {
-	meta := o.Metadata
-	spared := cmp.Or(meta.Annotations[state.AnnotationFluxPrune], meta.Labels[state.AnnotationFluxPrune]) == "disabled" ||
-		strings.Contains(meta.Annotations[state.AnnotationArgoSyncOptions], "Prune=false") || p.releases[meta.Annotations[state.AnnotationHelmRelease]]
-	return !spared && !p.kept[keyOf(p.fleet, o)]
 }
 
 // Report adds the removal's finding, and returns the group's plan with the removal in it.

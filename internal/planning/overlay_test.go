@@ -73,6 +73,24 @@ func TestAMisspelledFieldIsRefused(t *testing.T) {
 	}
 }
 
+func TestASlipDeepInASpecIsRefusedAndANewFieldThereIsNot(t *testing.T) {
+	st, same := twoClusters(t)
+	for field, want := range map[string]string{"storageAcountType": "did you mean storageAccountType", "fieldOfALaterRelease": "<nil>"} {
+		proposed := with(testfleet.Manifests(t, strings.Replace(same, "osType:", "managedDisk: {"+field+": x}\n      osType:", 1)), "")
+		r, _, err := analysis.Run(st, analysis.Request{Catalogue: release.Embedded(), Plan: &proposed})
+		if wantText(t, fmt.Sprint(err), want); err == nil && len(r.Gaps) > 0 {
+			t.Errorf("%s gives the gaps %v", field, r.Gaps)
+		}
+	}
+}
+
+func TestAControlPlaneThatItsClusterDoesNotNameIsAGap(t *testing.T) {
+	const slip = `{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeControlPlane,
+  metadata: {name: shop-control-plane, namespace: team-a}, spec: {version: v1.35.0}}`
+	st := testfleet.Load(t, testfleet.Path("captures", "groups", "healthy")).At(testfleet.GroupExpectations(t)["healthy"].Now, time.Time{})
+	wantText(t, fmt.Sprint(plan(t, st, with(testfleet.Manifests(t, slip), "")).Gaps), "its Cluster names another control plane")
+}
+
 func TestRemovals(t *testing.T) {
 	_, same := twoClusters(t)
 	for name, c := range map[string]struct {
@@ -88,6 +106,7 @@ func TestRemovals(t *testing.T) {
 		"no replicas":               {manifests: strings.Replace(same, "replicas: 3", "replicas: 0", 1), want: []string{"error keep"}},
 		"a named cluster":           {manifests: same, prune: planning.PruneNamed, want: []string{"error batch"}},
 		"a renamed pool":            {manifests: strings.ReplaceAll(same, "keep", "fresh"), prune: planning.PruneNamed, want: []string{"error batch", "error keep"}},
+		"the AzureCluster":          {manifests: strings.Join(slices.Delete(strings.Split(same, "---\n"), 1, 2), "---\n"), prune: planning.PruneNamed, want: []string{"error batch", "error keep"}},
 		"the whole scope":           {manifests: same, prune: planning.PruneAll, want: []string{"error batch", "error unrelated"}},
 		"spared by Flux":            {manifests: same, prune: planning.PruneNamed, spare: state.Annotations{state.AnnotationFluxPrune: "disabled"}},
 		"spared by Argo CD":         {manifests: same, prune: planning.PruneNamed, spare: state.Annotations{state.AnnotationArgoSyncOptions: "Prune=false"}},

@@ -71,12 +71,25 @@ func (p *verifier) machinesCourse(v *report.Verification, was, g *fleet.Group) c
 			c.replaced = append(c.replaced, i.ID)
 		}
 	}
+	if !c.due && len(lost) == 0 && p.editRollsControlPlane(was, g) {
+		c.due, c.nodesDue = true, new(len(present(g)))
+	}
 	c.applied = revised || c.due
 	if len(c.replaced) > 0 && slices.ContainsFunc(g.Instances, func(i *fleet.Instance) bool { return i.Leaving() && earlier[nameOf(i)] }) {
 		// The last outdated machine is still draining.
 		c.due = true
 	}
 	return c
+}
+
+// editRollsControlPlane plans the edit since the snapshot. Without KubeadmConfigs, nothing else shows it until the controller has acted.
+func (p *verifier) editRollsControlPlane(was, g *fleet.Group) bool {
+	unread := slices.ContainsFunc(g.Instances, func(i *fleet.Instance) bool { return i.KubeadmConfig == nil })
+	if g.ControlPlane == nil || !unread || len(changedPaths(was, g)) == 0 {
+		return false
+	}
+	plan := p.earlier.predictGroup(g, was, p.fleet.Install.Core, "")
+	return plan.Verdict == report.Roll && plan.Cause == report.CauseChange
 }
 
 // revisionOf rises each time that a MachineDeployment moves to another MachineSet.

@@ -58,6 +58,20 @@ func TestVerifyFollowsADeploymentsRollout(t *testing.T) {
 	}
 }
 
+func TestVerifySeesAKubeadmEditWithoutTheConfigs(t *testing.T) {
+	for path, want := range map[string]string{
+		"spec.kubeadmConfigSpec.preKubeadmCommands[0]":               "UNEXPECTED",
+		"spec.machineTemplate.spec.deletion.nodeDrainTimeoutSeconds": "AS PREDICTED",
+	} {
+		before, now := groupsAt(t, "healthy"), groupsAt(t, "healthy")
+		before.Kubernetes.KubeadmConfigs, now.Kubernetes.KubeadmConfigs = nil, nil
+		now.Kubernetes.ControlPlanes[0].Digests[path] = state.DigestOf("edited")
+		if got := summarised(t, stow(t, before, ""), now).Summary.Verdict; string(got) != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}
+
 func TestNothingMovesInAGroupBetweenTwoReads(t *testing.T) {
 	for _, name := range []string{"healthy", "scale-out", "mhc-remediating", "mhc-short-circuit", "pdb-before"} {
 		wantProgress(t, summarised(t, stow(t, groupsAt(t, name), ""), groupsAt(t, name)), "AS PREDICTED, 0 of 0, settled true")

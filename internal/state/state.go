@@ -113,6 +113,8 @@ const (
 	OmittedUnknown OmissionReason = "unknown"
 	// OmittedUnrelated is a path of proposed manifests that holds only other projects' objects.
 	OmittedUnrelated OmissionReason = "unrelated"
+	// OmittedSkipped is a link to a folder, or a file such as pool.yaml.bak, in a folder of proposed manifests.
+	OmittedSkipped OmissionReason = "skipped"
 	// OmittedUnrendered is an object that stands for other manifests, such as a Helm release.
 	OmittedUnrendered OmissionReason = "unrendered"
 	// OmittedOutranked is a manifest whose object has a live copy too, which is used instead.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ type input struct {
 	name string
 	// named is true for a file that the user named, and false for one found in a folder.
 	named bool
+	// skipped is true for what a folder holds that may be manifests, and that kubectl would not read either.
+	skipped bool
 	// paths are the user's paths that lead to the file.
 	paths []string
 	// size and modified are zero for a pipe.
@@ -56,7 +59,10 @@ func findInputs(paths []string, stdin io.Reader) ([]input, error) {
 			absolute = in.name
 		}
 		if i, seen := index[absolute]; seen {
-			unique[i].named, unique[i].paths = unique[i].named || in.named, append(unique[i].paths, in.paths...)
+			in.paths = append(in.paths, unique[i].paths...)
+			if unique[i].paths = in.paths; in.named {
+				unique[i] = in
+			}
 			continue
 		}
 		index[absolute] = len(unique)
@@ -68,9 +74,11 @@ func findInputs(paths []string, stdin io.Reader) ([]input, error) {
 // List returns the files that Load would read for the paths.
 func List(paths []string) ([]string, error) {
 	inputs, err := findInputs(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }), nil)
-	names := make([]string, len(inputs))
-	for i, in := range inputs {
-		names[i] = in.name
+	var names []string
+	for _, in := range inputs {
+		if !in.skipped {
+			names = append(names, in.name)
+		}
 	}
 	return names, err
 }
@@ -113,14 +121,16 @@ func findInFolder(fsys fs.FS, display func(string) string) ([]input, error) {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if hidden || entry.IsDir() || !hasDataExtension(name) {
+		if hidden || entry.IsDir() {
 			return nil
 		}
-		info, err := fs.Stat(fsys, name)
-		if err != nil {
+		switch info, err := fs.Stat(fsys, name); {
+		case err == nil && info.IsDir(), !hasDataExtension(name) && innerExtension.MatchString(entry.Name()):
+			inputs = append(inputs, input{name: display(name), skipped: true})
+		case !hasDataExtension(name):
+		case err != nil:
 			return unreadable(display(name), err)
-		}
-		if info.Mode().IsRegular() {
+		case info.Mode().IsRegular():
 			open := func() (io.ReadCloser, error) { return fsys.Open(name) }
 			inputs = append(inputs, input{name: display(name), size: info.Size(), modified: info.ModTime(), open: open})
 		}
@@ -128,6 +138,9 @@ func findInFolder(fsys fs.FS, display func(string) string) ([]input, error) {
 	})
 	return inputs, err
 }
+
+// innerExtension matches backups and templates, such as pool.yaml.bak and pool.yml.tmpl.
+var innerExtension = regexp.MustCompile(`(?i)\.(ya?ml|json)[.~_-]`)
 
 func hasDataExtension(name string) bool {
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/state/decode"
@@ -60,6 +61,12 @@ func load(ctx context.Context, inputs []input, paths []string, opts Options) (*s
 		pages:    newPages(),
 		text:     bufio.NewReaderSize(nil, bufferSize),
 	}
+	inputs = slices.DeleteFunc(inputs, func(in input) bool {
+		if in.skipped && opts.Fragments {
+			l.state.Omitted = append(l.state.Omitted, state.Omission{Object: state.Object{Source: state.Source{File: in.name}}, Reason: state.OmittedSkipped})
+		}
+		return in.skipped
+	})
 	l.builder = decode.NewBuilder(l.state)
 	l.builder.Proposed = opts.Fragments
 	// A read of a terminal or a pipe cannot be interrupted, so on Ctrl-C it is left behind.

@@ -38,6 +38,31 @@ func TestASlipInAProposedDocumentIsRefused(t *testing.T) {
 	}
 }
 
+func TestTwoSlipsDoNotHideADocument(t *testing.T) {
+	for head, want := range map[string]string{
+		"apiVersion: controlplane.x-k8s.io/v1beta1, kind: KubeadmControlplane": "write KubeadmControlPlane",
+		"kind: machinepool":                            "write MachinePool",
+		"apiVersion: apps/v1, kind: MachineDeployment": "write cluster.x-k8s.io/",
+		"spec: {replicas: 0}":                          "no apiVersion and no kind",
+	} {
+		_, err := loadText(t, mpYAML+"---\n{"+head+", metadata: {name: a}}")
+		wantRefusal(t, err, want)
+	}
+}
+
+func TestWhatAFolderSkipsIsNamed(t *testing.T) {
+	contents := map[string]string{"c/pool.YAML": poolYAML, "c/pool.yaml.bak": poolYAML, "c/mp.yml.tmpl": mpYAML, "c/README.md": "", "base/mp.yaml": mpYAML}
+	must(loadProposed(t, files.Options{}, contents, "c"))
+	must(0, os.Symlink("../base", "c/base"))
+	var skipped []string
+	for _, omitted := range must(files.Load(t.Context(), []string{"c", "c/mp.yml.tmpl"}, files.Options{Fragments: true})).Omitted {
+		skipped = append(skipped, filepath.ToSlash(omitted.Source.File))
+	}
+	if got := fmt.Sprint(skipped); got != "[c/base c/pool.yaml.bak]" {
+		t.Errorf("skipped %s", got)
+	}
+}
+
 func TestWhatIsNotReadIsNamed(t *testing.T) {
 	for head, want := range map[string]string{
 		"addons.cluster.x-k8s.io/v1beta1 ClusterResourceSet":     "[kind]",

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,6 +46,7 @@ type envelope struct {
 		Name      string `json:"name"`
 		Namespace string `json:"namespace"`
 	} `json:"metadata"`
+	Spec *struct{} `json:"spec"`
 }
 
 // CheckProposed refuses a proposed document that is plainly meant for Cluster API or CAPZ, and that Parse would
@@ -87,19 +87,19 @@ func isUnread(kind string) bool {
 	return slices.ContainsFunc(unreadKinds, func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
 }
 
+// mistake says what is wrong with the kind, the apiVersion or the outer keys of a document that is meant to be ours.
 func (e envelope) mistake(doc []byte) (cause, advice string) {
-	group, version, grouped := strings.Cut(e.APIVersion, "/")
+	group, version, _ := strings.Cut(e.APIVersion, "/")
 	meant := state.KindNamed(text.Misspelled(e.Kind, ourKinds))
-	nearGroup := levenshtein.ComputeDistance(strings.ToLower(group), cmp.Or(meant.Group, state.GroupCore)) <= 3
-	switch ourGroup := strings.HasSuffix(group, "."+state.GroupCore) || group == state.GroupCore; {
-	case e.Kind == "" && ourGroup:
+	switch {
+	case e.Kind == "" && isOurGroup(group):
 		return "this " + group + " document has no kind", "add it"
-	case meant.Name == "", e.Kind != meant.Name && !nearGroup:
+	case e.Kind == "" && e.APIVersion == "" && e.Metadata.Name != "" && e.Spec != nil:
+		return "this document has a name and a spec, but no apiVersion and no kind", "add them"
+	case meant.Name == "" || !e.meansOurs(meant):
 		return "", ""
 	case e.Kind != meant.Name:
-		return fmt.Sprintf("%.60s has no kind %.60q", group, e.Kind), "write " + meant.Name
-	case !onlyOurs(e.Kind) && !ourGroup && !nearGroup && (grouped || e.Metadata.Name == ""):
-		return "", ""
+		return fmt.Sprintf("%s has no kind %.60q", meant.Group, e.Kind), "write " + meant.Name
 	case e.APIVersion == "":
 		return e.Kind + " has no apiVersion", "add apiVersion: " + meant.Group + "/" + meant.Versions[0]
 	case group != meant.Group || !slices.Contains(meant.Versions, version):
@@ -108,6 +108,18 @@ func (e envelope) mistake(doc []byte) (cause, advice string) {
 		return strayKey(doc, e.Kind)
 	}
 	return "", ""
+}
+
+func isOurGroup(group string) bool { return strings.HasSuffix("."+group, "."+state.GroupCore) }
+
+// meansOurs tells a slip in one of our kinds from another project's kind of a like name.
+func (e envelope) meansOurs(meant state.Kind) bool {
+	const slipsInAGroup = 3
+	group, _, _ := strings.Cut(e.APIVersion, "/")
+	// A group with no dot is built into Kubernetes, which has none of our kinds.
+	builtIn := !strings.Contains(group, ".") && e.Metadata.Name != ""
+	return builtIn || onlyOurs(meant.Name) || e.Kind == meant.Name && isOurGroup(group) ||
+		levenshtein.ComputeDistance(strings.ToLower(group), meant.Group) <= slipsInAGroup
 }
 
 // strayKey finds a key beside the spec or in the metadata that no object has. It is a slip, or a field that lost its indentation.
