@@ -18,14 +18,27 @@ func (g *Group) VMSpec() state.VMSpec {
 		return g.Pool.amp.Spec.Template
 	case g.Template != nil:
 		return g.Template.Spec.Template.Spec.VMSpec
-	case g.AKS != nil && g.AKS.Managed != nil:
-		spec := state.VMSpec{VMSize: g.AKS.Managed.Spec.SKU}
-		if g.AKS.Managed.Spec.ScaleSetPriority == "Spot" {
+	case g.AKS != nil:
+		pool := g.AKS.spec()
+		spec := state.VMSpec{VMSize: pool.VMSize}
+		if pool.ScaleSetPriority == "Spot" {
 			spec.SpotVMOptions = &state.SpotOptions{}
 		}
 		return spec
 	}
 	return state.VMSpec{}
+}
+
+// spec describes the pool's VMs, on either API.
+func (a *AgentPool) spec() state.EmbeddedSpec {
+	switch {
+	case a.Managed != nil:
+		spec := &a.Managed.Spec
+		return state.EmbeddedSpec{VMSize: spec.SKU, ScaleSetPriority: spec.ScaleSetPriority, AvailabilityZones: spec.AvailabilityZones}
+	case a.ASOManaged != nil:
+		return a.ASOManaged.Embedded(state.KindManagedAgentPool)
+	}
+	return state.EmbeddedSpec{}
 }
 
 // VMIdentity is the managed identity of the group's next VM.
@@ -81,7 +94,21 @@ func (g *Group) Account() state.Account {
 	if g.Pool != nil {
 		account.Subscription = cmp.Or(g.Pool.ID.Subscription, account.Subscription)
 	}
+	if g.AKS != nil && g.AKS.ASOManaged != nil {
+		account.Subscription = cmp.Or(account.Subscription, g.Cluster.subscriptionOfNodes())
+	}
 	return account
+}
+
+// subscriptionOfNodes is for the AzureASOManaged* API, which names its subscription only in a Secret.
+func (c *Cluster) subscriptionOfNodes() string {
+	for _, g := range c.Groups {
+		if g.AKS != nil && g.AKS.MachinePool != nil && len(g.AKS.MachinePool.Spec.ProviderIDList) > 0 {
+			id, _ := state.ParseResourceID(g.AKS.MachinePool.Spec.ProviderIDList[0])
+			return id.Subscription
+		}
+	}
+	return ""
 }
 
 // Location is the region of the group's VMs.
@@ -92,7 +119,11 @@ func (g *Group) Location() string {
 	case p != nil && p.ScaleSet != nil:
 		return p.ScaleSet.Location
 	}
-	return g.Cluster.Location
+	location := g.Cluster.Location
+	for _, managed := range g.Cluster.ASOManaged {
+		location = cmp.Or(location, managed.Embedded(state.KindManagedCluster).Location)
+	}
+	return location
 }
 
 // Zones are those that the group's next VM may be made in. None means that the spec names no zone.
@@ -103,8 +134,8 @@ func (g *Group) Zones() []string {
 		zones = slices.Clone(g.Pool.mp.Spec.FailureDomains)
 	case g.Deployment != nil:
 		zones = strings.Fields(cmp.Or(g.Deployment.Spec.Template.Spec.FailureDomain, g.VMSpec().FailureDomain))
-	case g.AKS != nil && g.AKS.Managed != nil:
-		zones = slices.Clone(g.AKS.Managed.Spec.AvailabilityZones)
+	case g.AKS != nil:
+		zones = slices.Clone(g.AKS.spec().AvailabilityZones)
 	case g.ControlPlane != nil && g.Cluster.Infra != nil:
 		for zone, domain := range g.Cluster.Infra.Status.FailureDomains {
 			if domain.ControlPlane {

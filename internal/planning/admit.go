@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/admission"
@@ -20,6 +19,8 @@ type Admitted struct {
 	Reverted []string
 	// Unsettled holds those that its class may not set, so that they may stay.
 	Unsettled []string
+	// ReplicasMayChange is true where the manifest names no replicas, and it is not known whether applying it resets them.
+	ReplicasMayChange bool
 }
 
 // Webhooks names the releases that receive a change. Either is "" where it is not known.
@@ -34,13 +35,15 @@ type admitter struct {
 	// groups holds the observed groups by the objects that make them up, and clusters the observed clusters by key.
 	groups   map[objectKey]*fleet.Group
 	clusters map[string]*fleet.Cluster
+	// gates holds the feature gates that are known to be on or off.
+	gates map[string]bool
 }
 
 // Admit applies to a proposal what happens before any machine is touched: webhooks fill in
 // defaults or refuse an object, and a topology passes its version and replicas on to its groups.
 func Admit(observed *fleet.Fleet, proposal *Proposal, webhooks Webhooks) {
 	a := &admitter{
-		Webhooks: webhooks, observed: observed, proposal: proposal,
+		Webhooks: webhooks, observed: observed, proposal: proposal, gates: knownGates(observed),
 		stored: map[objectKey]state.Document{}, groups: map[objectKey]*fleet.Group{}, clusters: map[string]*fleet.Cluster{},
 	}
 	var others state.Kubernetes
@@ -60,7 +63,7 @@ func Admit(observed *fleet.Fleet, proposal *Proposal, webhooks Webhooks) {
 	for _, edit := range proposal.Edits {
 		topology := a.topologyOf(edit.Old)
 		if topology == nil {
-			defaultReplicas(edit)
+			settleReplicas(edit)
 		}
 		// --kubernetes-version writes a topology, and not the groups that it owns.
 		if topology == nil || edit.Manifest != nil {
@@ -93,30 +96,6 @@ func (a *admitter) store(key objectKey, document state.Document) {
 	}
 }
 
-// defaultReplicas gives a manifest that names no replicas the count that its webhook does.
-func defaultReplicas(edit *Edit) {
-	var replicas **int
-	count := 1
-	switch next := edit.New.(type) {
-	case *state.MachineDeployment:
-		old, _ := edit.Old.(*state.MachineDeployment)
-		replicas, count = &next.Spec.Replicas, clusterapi.DefaultReplicas(next, cmp.Or(old, next).Spec.Replicas)
-	case *state.ControlPlane:
-		replicas = &next.Spec.Replicas
-	}
-	if replicas == nil || *replicas != nil || edit.Manifest == nil || edit.Old != nil && !edit.Old.Head().Digests.Has("spec.replicas") {
-		return
-	}
-	*replicas = &count
-	recordReplicas(edit.New.Head(), count)
-}
-
-// recordReplicas brings a copied object's digests into line with its count.
-func recordReplicas(o *state.Object, count int) {
-	o.Digests = o.Digests.Without("spec.replicas")
-	o.Digests["spec.replicas"] = state.DigestOf(strconv.Itoa(count))
-}
-
 // review asks the webhooks of every release that the core may be.
 func (a *admitter) review(edit *Edit) {
 	if old := edit.Old; old != nil && old.Head().Digests != nil && maps.Equal(old.Head().Digests, edit.New.Head().Digests) {
@@ -145,15 +124,19 @@ func (a *admitter) review(edit *Edit) {
 
 // request gathers what the webhooks look up besides the object itself.
 func (a *admitter) request(edit *Edit) admission.Request {
-	request := admission.Request{Old: edit.Old, New: edit.New, CAPZ: a.CAPZ}
+	request := admission.Request{Old: edit.Old, New: edit.New, CoreVersion: a.Core, CAPZ: a.CAPZ, GatesOff: a.gatesOff(edit)}
 	key := a.key(edit.New)
 	g := a.groups[key]
 	switch next := edit.New.(type) {
 	case *state.Cluster:
 		request.Class = a.classOf(next)
+		request.ClassMissing = request.Class == nil && a.observed.KindRead(state.KindClusterClass, len(a.observed.State.Kubernetes.ClusterClasses) > 0) &&
+			classKey(a.observed, next).namespace == key.namespace
 		if c := a.clusters[key.namespace+"/"+key.name]; c != nil && c.Object != nil {
-			request.Upgrading = upgrading(c)
+			request.Upgrading, request.OldClass = upgrading(c), a.classOf(c.Object)
 		}
+	case *state.ClusterClass:
+		request.ClassUsers = a.usersOf(key)
 	case *state.AzureMachinePool:
 		if g != nil && g.Owner() != nil {
 			request.PoolVersion = g.Version()

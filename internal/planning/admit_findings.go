@@ -31,6 +31,9 @@ func (p *planner) reportEdits() {
 				Then(report.DoesNotHeal, "The topology controller writes its own values back. Until it has, the edit is in force, and may start a roll.").
 				Advise("Change the Cluster's spec.topology or its ClusterClass instead.")
 		}
+		if edit.ReplicasMayChange {
+			p.ledger.Uncheck("whether leaving out replicas resets the count; a dump with --show-managed-fields tells", finding.Name(head))
+		}
 		if class, ok := edit.New.(*state.ClusterClass); ok {
 			p.checkClassTemplates(edit, class)
 		}

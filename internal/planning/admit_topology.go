@@ -20,6 +20,11 @@ func (a *admitter) classOf(cluster *state.Cluster) *state.ClusterClass {
 	return class
 }
 
+// usersOf returns the Clusters that use a class once the change is in.
+func (a *admitter) usersOf(class objectKey) []*state.Cluster {
+	return slices.DeleteFunc(slices.Clone(a.proposal.State.Kubernetes.Clusters), func(c *state.Cluster) bool { return classKey(a.observed, c) != class })
+}
+
 // topologyOf returns the topology that owns an observed object, if its Cluster was read.
 func (a *admitter) topologyOf(document state.Document) *state.Topology {
 	if document == nil || document.Head().Kind == state.KindCluster || !clusterapi.Owned(document.Head()) {
@@ -123,7 +128,7 @@ func (a *admitter) followTopology(cluster *state.Cluster) {
 		// The webhooks see the topology's writes too. The version may arrive a minor at a time, and is left out of that.
 		write := &Edit{Old: a.stored[owner], New: clusterapi.Follow(a.stored[owner], g.Version(), entry)}
 		if plane, ok := write.New.(*state.ControlPlane); ok && plane.Spec.Replicas != nil && *plane.Spec.Replicas != g.Replicas() {
-			recordReplicas(&plane.Object, *plane.Spec.Replicas)
+			setReplicas(plane, *plane.Spec.Replicas)
 			if a.review(write); len(write.Refusals) > 0 {
 				a.proposal.Edits, entry.Replicas = append(a.proposal.Edits, write), nil
 			}

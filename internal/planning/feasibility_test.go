@@ -195,3 +195,42 @@ func TestTheNodesOfAnAKSPoolAreFoundByItsProviderIDs(t *testing.T) {
 	base := edited(t, managedAKS, "replicas: 3,", "replicas: 3, providerIDList: ['azure:///subscriptions/s/resourceGroups/g/providers/Microsoft.Compute/virtualMachineScaleSets/aks-pool-1-vmss/virtualMachines/37'],")
 	wantFindings(t, planAgainst(t, base+stuckOn("aks-pool-1-vmss000011"), "v1.32.4", "v1.33.1"), code.DrainWillBlock, "warning pool")
 }
+
+// withFree offers one size, of 2 vCPUs.
+func withFree(size string, free int) azure {
+	return azure{quota: func() *state.Quota {
+		return &state.Quota{Offers: true, Sizes: []state.Size{{Name: size, Family: "d", VCPUs: 2}}, Usages: []state.Usage{{Name: "d", Limit: free}, {Name: "cores", Limit: 99}}}
+	}}
+}
+
+func TestAScaleOutNeedsQuotaToo(t *testing.T) {
+	const name = "v1beta2-same-manifest"
+	for free, want := range map[int][]string{8: nil, 7: {"error ams1-app"}} {
+		manifests := testfleet.Manifests(t, edited(t, groupChange(t, name), "replicas: 1", "replicas: 5"))
+		r := withFree("Standard_D8s_v5", free).plan(t, groupState(t, name), with(manifests, ""))
+		wantGroup(t, r, "ams1-app", "unchanged 0")
+		wantFindings(t, r, code.QuotaInsufficient, want...)
+	}
+	for free, want := range map[int][]string{4: nil, 3: {"error mp0"}} {
+		st, manifests := testfleet.Case(t, "linux-default-1-30-4"), &state.State{}
+		amp, mp := onlyPool(st)
+		larger := state.Copy(mp).(*state.MachinePool)
+		larger.Spec.Replicas = new(*mp.Spec.Replicas + 2)
+		manifests.Kubernetes.Add(larger)
+		for _, f := range wantFindings(t, withFree(amp.Spec.Template.VMSize, free).plan(t, st, with(manifests, "")), code.QuotaInsufficient, want...) {
+			if !f.Planned || !strings.Contains(f.Summary, "adding 2 nodes needs 4 vCPUs") {
+				t.Errorf("got %+v", f)
+			}
+		}
+	}
+}
+
+func TestAnAKSPoolOnTheASOAPIHasItsSizeAndQuotaChecked(t *testing.T) {
+	base := edited(t, asoAKS, "replicas: 3,", "replicas: 3, providerIDList: ['azure:///subscriptions/s/resourceGroups/g/providers/Microsoft.Compute/virtualMachineScaleSets/v/virtualMachines/0'],")
+	upgrade := func(a azure) *report.Report {
+		return a.plan(t, testfleet.Manifests(t, base+capzInstalled), with(testfleet.Manifests(t, edited(t, base, "v1.32.4", "v1.33.1")), ""))
+	}
+	wantGroup(t, upgrade(withFree("Standard_D2s_v3", 2)), "pool", "roll change 3")
+	wantText(t, wantGroup(t, upgrade(withFree("Standard_D2s_v3", 1)), "pool", "blocked change").Reason, "quota in westus2")
+	wantFindings(t, upgrade(withFree("other", 2)), code.SizeUnavailable, "error pool")
+}

@@ -206,5 +206,5 @@ func rolloutOf(g *fleet.Group) state.Rollout {
 // waitsForPerson reports whether a roll of the group makes no progress until someone acts.
 func waitsForPerson(g *fleet.Group) bool {
 	strategy := rolloutOf(g).Strategy
-	return g.Paused() || strategy != nil && strategy.Type == clusterapi.OnDelete
+	return g.Paused() || g.Deployment != nil && strategy != nil && strategy.Type == clusterapi.OnDelete
 }

@@ -187,13 +187,6 @@ func TestAReferenceToNothingBlocks(t *testing.T) {
 	wantText(t, strings.Join(r.Unchecked, " "), "KubeadmConfigTemplate elsewhere")
 }
 
-func TestReplicasThatAreLeftOutTakeTheWebhooksDefault(t *testing.T) {
-	if p := groupPlanOf(t, planCase(t, "v1beta1-md-infra-template", "  clusterName: ams1\n  replicas: 3\n", "  clusterName: ams1\n"), "ams1-app"); p.NodesRemoved != 2 {
-		t.Errorf("got %s", asJSON(t, p))
-	}
-	wantFindings(t, planCase(t, "v1beta2-md-autoscaled"), code.NodesRemoved)
-}
-
 func TestManifestsAloneArePlannedAgainstEachOther(t *testing.T) {
 	for _, version := range []string{"v1beta1", "v1beta2"} {
 		base := groupChange(t, version+"-same-manifest")

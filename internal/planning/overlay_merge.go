@@ -29,10 +29,6 @@ func (o *overlay) keepFilledIn(manifest, observed state.Document) {
 	case *state.MachinePool:
 		old := observed.(*state.MachinePool)
 		next.Spec.ProviderIDList = old.Spec.ProviderIDList
-		// A count that Git held and now drops falls back to 1, unless something else scales the pool.
-		if scaled := next.Annotated(state.AnnotationManagedBy) || next.Annotated(state.AnnotationMinSize); scaled || wasApplied(&old.Object) {
-			next.Spec.Replicas = cmp.Or(next.Spec.Replicas, old.Spec.Replicas)
-		}
 		if next.Spec.Template.Spec.InfrastructureRef.Kind != state.KindAzureMachinePool && old.Annotated(state.AnnotationManagedBy) {
 			// On an AKS pool it is CAPZ that sets this annotation.
 			annotations := maps.Clone(old.Metadata.Annotations)

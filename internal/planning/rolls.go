@@ -26,6 +26,10 @@ func (p *planner) rollOf(plan *poolPlan) *feasibility.Roll {
 		roll.Model = &plan.start.Set.Model
 	}
 	if !plan.replaces() || plan.observed == nil {
+		if plan.verdict != report.Blocked && plan.verdict != report.Unknown {
+			roll.Grow(growth(&plan.pool.Group, groupOf(plan.observed), plan.start.Set.Size()))
+			roll.Planned = roll.Planned || roll.OnlyGrows
+		}
 		return roll
 	}
 	// Pending capacity and surge nodes that exist are in Azure's usage already.
@@ -43,6 +47,26 @@ func (p *planner) rollOf(plan *poolPlan) *feasibility.Roll {
 		roll.Going = append(roll.Going, unnamed)
 	}
 	return roll
+}
+
+func groupOf(pool *fleet.Pool) *fleet.Group {
+	if pool == nil {
+		return nil
+	}
+	return &pool.Group
+}
+
+// growth counts the machines that the change adds to those that a group has or already asks for.
+func growth(g, before *fleet.Group, nodes int) int {
+	switch {
+	case g.Owner() == nil || g.Deleting():
+		return 0
+	case before == nil:
+		return min(g.Replicas(), maxGroupSize)
+	case scalesItself(g):
+		return 0
+	}
+	return min(max(g.Replicas()-max(before.Replicas(), nodes), 0), maxGroupSize)
 }
 
 // drained adds what a Machine, if it was read, says about its node's drain.
@@ -70,14 +94,15 @@ func groupRollOf(plan *groupPlan) *feasibility.Roll {
 		changes, _ := image.Differ(plan.today, plan.next)
 		roll.Image, roll.NewImage = plan.next.Deployed(), changes || before == nil
 	}
-	grows := before == nil || g.Replicas() > before.Replicas()
-	roll.Writes = g.Replicas() > 0 && (plan.Verdict == report.Roll || grows)
+	added := growth(g, before, *cmp.Or(plan.Nodes, new(0)))
 	if plan.Verdict != report.Roll {
+		roll.Grow(added)
 		return roll
 	}
+	roll.Writes = g.Replicas() > 0
 	if g.AKS != nil {
 		// AKS surges by one node at least.
-		roll.Going, roll.Replaced, roll.Made, roll.Surge = aksNodesOf(before, *plan.Nodes), *plan.Nodes, *plan.Nodes, 1
+		roll.Going, roll.Replaced, roll.Made, roll.Surge = aksNodesOf(before, *plan.Nodes), *plan.Nodes, *plan.Nodes+added, 1+added
 		return roll
 	}
 	for _, m := range plan.going {

@@ -37,6 +37,7 @@ type ASOManaged struct {
 			Metadata   struct {
 				Name string `json:"name,omitempty"`
 			} `json:"metadata,omitzero"`
+			Spec EmbeddedSpec `json:"spec,omitzero"`
 		} `json:"resources,omitempty"`
 	} `json:"spec,omitzero"`
 	Status struct {
@@ -53,6 +54,24 @@ type ASOManaged struct {
 			} `json:"resource,omitzero"`
 		} `json:"resources,omitempty"`
 	} `json:"status,omitzero"`
+}
+
+// EmbeddedSpec is what is kept of an embedded ManagedCluster, which has the location, or of an agent pool.
+type EmbeddedSpec struct {
+	Location          string   `json:"location,omitempty"`
+	VMSize            string   `json:"vmSize,omitempty"`
+	ScaleSetPriority  string   `json:"scaleSetPriority,omitempty"`
+	AvailabilityZones []string `json:"availabilityZones,omitempty"`
+}
+
+// Embedded returns the spec of the first embedded object of a kind. It is empty if there is none.
+func (m *ASOManaged) Embedded(kind string) EmbeddedSpec {
+	for _, resource := range m.Spec.Resources {
+		if resource.Kind == kind {
+			return resource.Spec
+		}
+	}
+	return EmbeddedSpec{}
 }
 
 // ASOResource is any object of the Azure Service Operator.

@@ -37,6 +37,9 @@ type WorkerClass struct {
 	Template WorkerTemplates `json:"template,omitzero"`
 }
 
+// Templates returns them from wherever the API version keeps them.
+func (w WorkerClass) Templates() WorkerTemplates { return cmp.Or(w.WorkerTemplates, w.Template) }
+
 // WorkerTemplates are what the machines of a WorkerClass are made from.
 type WorkerTemplates struct {
 	Bootstrap      ClassTemplate `json:"bootstrap,omitzero"`
@@ -48,7 +51,7 @@ func (c *ClusterClass) Templates() []Ref {
 	spec := &c.Spec
 	refs := []Ref{spec.Infrastructure.Get(), spec.ControlPlane.Get(), spec.ControlPlane.MachineInfrastructure.Get()}
 	for _, worker := range slices.Concat(spec.Workers.MachineDeployments, spec.Workers.MachinePools) {
-		templates := cmp.Or(worker.WorkerTemplates, worker.Template)
+		templates := worker.Templates()
 		refs = append(refs, templates.Bootstrap.Get(), templates.Infrastructure.Get())
 	}
 	return slices.DeleteFunc(refs, func(ref Ref) bool { return ref.Name == "" })

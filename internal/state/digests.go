@@ -5,10 +5,11 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Digest stands for one value of a spec. It tells whether two values are equal, and nothing else.
+// Digest stands for one value of a spec. It tells whether two values are equal, so it also confirms a guess.
 type Digest string
 
 // The values that hide nothing are their own digests.
@@ -19,6 +20,8 @@ const (
 	False       Digest = "false"
 	True        Digest = "true"
 	Zero        Digest = "0"
+	// NotText stands for a number or a Boolean in a field of a kubeadm spec that takes only text.
+	NotText Digest = "not text"
 )
 
 // DigestOf returns the digest of a scalar, given as text.
@@ -100,6 +103,23 @@ func (d Digests) Under(field string) Digests {
 		}
 	}
 	return inside
+}
+
+// Items returns the objects of a list in order, with paths that start from each.
+func (d Digests) Items(list string) []Digests {
+	var items []Digests
+	for path, digest := range d {
+		rest, inList := strings.CutPrefix(path, list+"[")
+		digits, member, _ := strings.Cut(rest, "].")
+		// A snapshot may hold any index, and no list is longer than its digests.
+		if i, err := strconv.Atoi(digits); inList && err == nil && i >= 0 && i < len(d) {
+			for len(items) <= i {
+				items = append(items, Digests{})
+			}
+			items[i][member] = digest
+		}
+	}
+	return items
 }
 
 // Move gives a field another path, in place.

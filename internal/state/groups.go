@@ -19,6 +19,17 @@ type RolloutBefore struct {
 	CertificatesExpiryDays int `json:"certificatesExpiryDays,omitempty"`
 }
 
+// MachineNames says how a group names its Machines. MachineNamingStrategy is v1beta1's name for MachineNaming.
+type MachineNames struct {
+	MachineNaming         Naming `json:"machineNaming,omitzero"`
+	MachineNamingStrategy Naming `json:"machineNamingStrategy,omitzero"`
+}
+
+// Naming holds a Go template for names.
+type Naming struct {
+	Template string `json:"template,omitempty"`
+}
+
 // MachineDeployment is a Cluster API MachineDeployment.
 type MachineDeployment struct {
 	Object
@@ -29,6 +40,7 @@ type MachineDeployment struct {
 		Selector    metav1.LabelSelector `json:"selector,omitzero"`
 		Template    MachineTemplate      `json:"template,omitzero"`
 		Rollout     Rollout              `json:"rollout,omitzero"`
+		MachineNames
 		// These are v1beta1's places for the parts of Rollout.
 		Strategy     *Strategy `json:"strategy,omitempty"`
 		RolloutAfter time.Time `json:"rolloutAfter,omitzero"`
@@ -60,6 +72,7 @@ type ControlPlane struct {
 		} `json:"machineTemplate,omitzero"`
 		KubeadmConfigSpec KubeadmSummary `json:"kubeadmConfigSpec,omitzero"`
 		Rollout           Rollout        `json:"rollout,omitzero"`
+		MachineNames
 		// These are v1beta1's places for the parts of Rollout.
 		RolloutStrategy *Strategy     `json:"rolloutStrategy,omitempty"`
 		RolloutAfter    time.Time     `json:"rolloutAfter,omitzero"`
@@ -77,6 +90,9 @@ type ControlPlaneMachine struct {
 // KubeadmSummary is all that is kept of a kubeadm spec in the clear.
 type KubeadmSummary struct {
 	ClusterConfiguration struct {
+		CertificateValidityPeriodDays   int `json:"certificateValidityPeriodDays,omitempty"`
+		CACertificateValidityPeriodDays int `json:"caCertificateValidityPeriodDays,omitempty"`
+
 		DNS struct {
 			ImageTag string `json:"imageTag,omitempty"`
 		} `json:"dns,omitzero"`

@@ -54,7 +54,9 @@ type Object struct {
 	Metadata   Meta   `json:"metadata"`
 	// Digests stands for the whole spec, on the kinds that a change can propose.
 	Digests Digests `json:"digests,omitempty"`
-	Source  Source  `json:"source,omitzero"`
+	// ReplicasApplied says, of a group, whether applying a manifest without replicas removes them. It is nil where the object does not tell.
+	ReplicasApplied *bool  `json:"replicasApplied,omitempty"`
+	Source          Source `json:"source,omitzero"`
 }
 
 // Head returns the common part of any document that embeds Object.

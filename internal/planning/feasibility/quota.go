@@ -36,7 +36,7 @@ type counter struct {
 
 func (c *counter) free() int { return max(c.usage.Limit-c.usage.Current, 0) }
 
-// checkQuota holds the peak of all the groups that roll together against each quota that they share.
+// checkQuota holds the peak of all the groups that roll or grow together against each quota that they share.
 func (c *checker) checkQuota(rolls []*Roll) {
 	byKey := map[string]*counter{}
 	for _, roll := range rolls {
@@ -53,6 +53,7 @@ func (c *checker) checkQuota(rolls []*Roll) {
 			}
 		}
 	}
+	run(c.growthDoesNotFit)
 	run(c.noNodeFits)
 	run(c.runsOut)
 	run(c.surgeTooLarge)
@@ -138,6 +139,16 @@ func demandOf(roll *Roll, perNode int, freed []int) demand {
 	return d
 }
 
+// growthDoesNotFit blocks nothing, since scaling has no verdict of its own.
+func (c *checker) growthDoesNotFit(q *counter, d demand) bool {
+	if !d.roll.OnlyGrows || d.peak <= q.free() {
+		return false
+	}
+	summary := fmt.Sprintf("adding %s needs %d vCPUs, and the %s quota in %s has %d free", text.Count(d.roll.Made, "node"), d.peak, q.usage.Name, q.region, q.free())
+	c.quotaFinding(q, d, report.Error, summary).Advise("Raise the quota to %d or more first.", q.usage.Current+d.peak)
+	return true
+}
+
 func (c *checker) noNodeFits(q *counter, d demand) bool {
 	if d.first <= q.free() {
 		return false
@@ -180,6 +191,9 @@ func (c *checker) tooManyAtOnce(q *counter, d demand) bool {
 	if q.inTurn > q.free() {
 		c.quotaFinding(q, d, report.Error, summary+"; even one at a time they do not all fit").Advise("Raise the quota to %d or more first.", q.usage.Current+q.atOnce)
 		return true
+	}
+	if d.roll.OnlyGrows {
+		return false
 	}
 	g := d.roll.Group
 	c.quotaFinding(q, d, report.Warning, summary+"; they fit one at a time").

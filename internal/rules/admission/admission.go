@@ -4,6 +4,8 @@ package admission
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/blang/semver/v4"
@@ -17,11 +19,17 @@ type Request struct {
 	// Old is nil where the object is created.
 	Old, New state.Document
 	Core     clusterapi.Core
-	// CAPZ is the release whose webhooks run, or "" if it is not known.
-	CAPZ string
+	// CoreVersion and CAPZ are the releases whose webhooks run. Each is "" if it is not known.
+	CoreVersion, CAPZ string
+	// GatesOff holds the feature gates of Cluster API that are off.
+	GatesOff []string
 
-	// Class is the ClusterClass of a Cluster, if it was read.
-	Class *state.ClusterClass
+	// Class and OldClass are the ClusterClasses of the new and the old Cluster, if they were read.
+	Class, OldClass *state.ClusterClass
+	// ClassMissing is true if the new Cluster's class is known not to exist.
+	ClassMissing bool
+	// ClassUsers holds the Clusters that use a ClusterClass.
+	ClassUsers []*state.Cluster
 	// Upgrading names the groups of a Cluster that its topology's version has not reached.
 	Upgrading []string
 	// PoolVersion is the Kubernetes version of an AzureMachinePool's MachinePool.
@@ -60,30 +68,36 @@ func Review(request Request) []Refusal {
 	switch next := r.New.(type) {
 	case *state.Cluster:
 		r.cluster(next)
+	case *state.ClusterClass:
+		r.class(next)
 	case *state.MachineDeployment:
 		r.deployment(next)
 	case *state.MachinePool:
-		r.machines(next.Spec.ClusterName, next.Spec.Template.Spec)
+		r.pool(next)
 	case *state.ControlPlane:
-		r.controlPlane(next)
+		if next.Kind == state.KindKubeadmControlPlane {
+			r.controlPlane(next)
+		}
 	case *state.KubeadmConfig:
+		r.schema()
 		r.kubeadm("spec")
 	case *state.Template:
 		r.template()
 	case *state.AzureMachineTemplate:
 		r.machineTemplate()
 	case *state.AzureMachinePool:
-		r.machinePool(next)
+		r.scaleSet(next)
 	case *state.AzureCluster:
 		r.azureCluster(next)
 	case *state.AzureManagedMachinePool:
 		r.managedPool(next)
 	}
-	return r.refusals
+	slices.SortStableFunc(r.refusals, func(a, b Refusal) int { return strings.Compare(a.Field, b.Field) })
+	return slices.CompactFunc(r.refusals, func(a, b Refusal) bool { return a.Field == b.Field })
 }
 
-func (r *review) refuse(field, why, instead string, args ...any) {
-	r.refusals = append(r.refusals, Refusal{field, why, fmt.Sprintf(instead, args...)})
+func (r *review) refuse(field, why, instead string) {
+	r.refusals = append(r.refusals, Refusal{field, why, instead})
 }
 
 // hasOld reports whether there is an old spec to hold the new one against.
@@ -97,9 +111,11 @@ func (r *review) byAPI(v1beta1, v1beta2 string) string {
 	return v1beta2
 }
 
+var threeNumbers = regexp.MustCompile(`^v?(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)([-+_.a-zA-Z][-+_.\w]*)?$`)
+
 // version refuses a Kubernetes version that lacks one of its three numbers.
 func (r *review) version(field, version string) {
-	if _, err := semver.Parse(strings.TrimPrefix(version, "v")); err != nil && version != "" {
+	if version != "" && !threeNumbers.MatchString(version) {
 		r.refuse(field, "is not a full version", "Write all three numbers, such as v1.33.4.")
 	}
 }
@@ -115,14 +131,14 @@ func step(from, to string) (a, b semver.Version, ok bool) {
 func (r *review) oneMinorAtATime(field, from, to string) {
 	if a, b, ok := step(from, to); ok && (b.Major > a.Major || b.Major == a.Major && b.Minor > a.Minor+1) {
 		r.refuse(field, fmt.Sprintf("goes from %s to %s, which skips a minor", from, to),
-			"Go to v%d.%d first, and let that roll finish.", a.Major, a.Minor+1)
+			fmt.Sprintf("Go to v%d.%d first, and let that roll finish.", a.Major, a.Minor+1))
 	}
 }
 
 func (r *review) noDowngrade(field, from, to string) bool {
 	a, b, ok := step(from, to)
 	if ok && b.LT(a) {
-		r.refuse(field, fmt.Sprintf("cannot go back from %s to %s", from, to), "Keep %s, or name a later version.", from)
+		r.refuse(field, fmt.Sprintf("cannot go back from %s to %s", from, to), "Keep "+from+", or name a later version.")
 	}
 	return ok && b.LT(a)
 }

@@ -16,6 +16,9 @@ import (
 // write is an update of a stored spec by a manifest, and the fields below spec that are refused.
 type write struct{ name, stored, manifest, refused string }
 
+// isNew takes the place of a stored spec where the manifest creates its object.
+const isNew = "new: true"
+
 func document(t *testing.T, apiVersion, kind, metadata, spec string) state.Document {
 	t.Helper()
 	manifests := testfleet.Manifests(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x, namespace: own%s}, spec: {%s}}", apiVersion, kind, metadata, spec))
@@ -26,10 +29,14 @@ func document(t *testing.T, apiVersion, kind, metadata, spec string) state.Docum
 func check(t *testing.T, request admission.Request, kind, version, shape string, writes []write) {
 	t.Helper()
 	apiVersion := state.KindNamed(kind).Group + "/" + version
-	request.Core, _ = clusterapi.Find(map[string]string{"v1beta1": "v1.10.10", "v1beta2": "v1.13.3"}[version])
+	request.CoreVersion = cmp.Or(request.CoreVersion, map[string]string{"v1beta1": "v1.10.10", "v1beta2": "v1.13.3"}[version])
+	request.Core, _ = clusterapi.Find(request.CoreVersion)
 	for _, w := range writes {
 		t.Run(kind+" "+w.name, func(t *testing.T) {
 			request.Old = document(t, apiVersion, kind, ", uid: u", fmt.Sprintf(cmp.Or(shape, "%s"), w.stored))
+			if w.stored == isNew {
+				request.Old = nil
+			}
 			request.New = document(t, apiVersion, kind, "", fmt.Sprintf(cmp.Or(shape, "%s"), w.manifest))
 			var got []string
 			for _, refusal := range admission.Review(request) {
@@ -54,7 +61,7 @@ func TestMachineTemplatesAreImmutableAfterDefaulting(t *testing.T) {
 		{"Spot added", "vmSize: a", "vmSize: a, spotVMOptions: {}", "spotVMOptions"},
 		{"field removed", "vmSize: a, failureDomain: '1'", "vmSize: a", "failureDomain"},
 		{"old way to name a subnet", "networkInterfaces: [{subnetName: s, privateIPConfigs: 1}]", "subnetName: s", ""},
-		{"both ways", "networkInterfaces: [{subnetName: s}], subnetName: s", "networkInterfaces: [{subnetName: s}], subnetName: s", "networkInterfaces"},
+		{"new, with both ways", isNew, "networkInterfaces: [{subnetName: s}], subnetName: s, acceleratedNetworking: true", "acceleratedNetworking networkInterfaces"},
 		{"disks defaulted", "dataDisks: [{nameSuffix: a, lun: 1, cachingType: ReadWrite}, {nameSuffix: b, lun: 0, cachingType: ReadWrite}]",
 			"dataDisks: [{nameSuffix: a}, {nameSuffix: b, lun: 0}]", ""},
 		{"disk grown", "dataDisks: [{nameSuffix: a, diskSizeGB: 1}]", "dataDisks: [{nameSuffix: a, diskSizeGB: 2}]", "dataDisks[0]"},
@@ -76,7 +83,12 @@ func TestClusters(t *testing.T) {
 	check(t, admission.Request{}, state.KindManagedControlPlane, "v1beta1", "", []write{
 		{"defaults left out", "version: v1.32.1, networkPlugin: azure, loadBalancerSKU: Standard, dnsPrefix: x", "version: v1.33.1", ""},
 		{"downgrade", "version: v1.32.1", "version: v1.31.1", "version"},
-		{"network", "networkPlugin: azure", "networkPlugin: kubenet, networkPolicy: calico", "networkPolicy networkPlugin"},
+		{"network", "networkPlugin: azure", "networkPlugin: kubenet, networkPolicy: calico", "networkPlugin networkPolicy"},
+		{"add-on dropped", "addonProfiles: [{name: a}, {name: b}]", "addonProfiles: [{name: b}]", "addonProfiles"},
+		{"add-on turned off", "addonProfiles: [{name: a, enabled: true}]", "addonProfiles: [{name: b}, {name: a, enabled: false}]", ""},
+		{"Entra dropped", "aadProfile: {managed: true}", "", "aadProfile"},
+		{"issuer turned off", "oidcIssuerProfile: {enabled: true}", "oidcIssuerProfile: {enabled: false}", "enabled"},
+		{"overlay with a policy", "networkPolicy: azure", "networkPolicy: azure, networkPluginMode: overlay", "networkPluginMode"},
 	})
 }
 
@@ -107,7 +119,7 @@ func TestPools(t *testing.T) {
 }
 
 func TestControlPlanes(t *testing.T) {
-	const local, external = "clusterConfiguration: {etcd: {local: {dataDir: d}}}", "clusterConfiguration: {etcd: {external: {caFile: c}}}"
+	const local, external = "clusterConfiguration: {etcd: {local: {dataDir: d}}}", "clusterConfiguration: {etcd: {external: {endpoints: [e], caFile: c, certFile: c, keyFile: k}}}"
 	const timeouts = "initConfiguration: {timeouts: {controlPlaneComponentHealthCheckSeconds: 9}}"
 	check(t, admission.Request{}, state.KindKubeadmControlPlane, "v1beta2", "kubeadmConfigSpec: {%s}", []write{
 		{"etcd moved out", local, external, "etcd.external"},
@@ -118,13 +130,64 @@ func TestControlPlanes(t *testing.T) {
 		{"empty object that is stored", "ntp: {}", "ntp: {}, verbosity: 1", ""},
 		{"a file that holds {}", "", "files: [{path: a, content: '{}'}]", ""},
 		{"two passwords", "", "users: [{name: a, passwd: b, passwdFrom: {secret: {name: c, key: d}}}]", "users[0]"},
-		{"one timeout", "", timeouts, "controlPlaneComponentHealthCheckSeconds"},
+		{"one timeout", "", timeouts, "controlPlaneComponentHealthCheckSeconds controlPlaneComponentHealthCheckSeconds"},
+		{"no value", "", "clusterConfiguration: {apiServer: {extraArgs: [{name: a}]}}", "extraArgs[0].value"},
+		{"no quotes", "", "files: [{path: a, permissions: 644}], joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: a, value: 60}]}}", "permissions value"},
+		{"secret with no key", "", "files: [{path: a, contentFrom: {secret: {name: s}}}]", "secret.key"},
+		{"encoding", "", "files: [{path: a, encoding: b64}, {path: b, encoding: base64}]", "files[0].encoding"},
+		{"field of v1beta1", "", "clusterConfiguration: {apiServer: {timeoutForControlPlane: 20m}}", "timeoutForControlPlane"},
+		{"long certificates", "", "clusterConfiguration: {certificateValidityPeriodDays: 1096}", "certificateValidityPeriodDays"},
+		{"Ignition", "", "format: ignition, files: [{path: a, encoding: gzip}], bootCommands: [a], users: [{name: a, inactive: false}]", "bootCommands encoding"},
 	})
 	check(t, admission.Request{}, state.KindKubeadmControlPlane, "v1beta1", "", []write{
 		{"no replicas", "replicas: 1", "replicas: 0", "replicas"},
 		{"even with external etcd", "kubeadmConfigSpec: {" + external + "}", "replicas: 2, kubeadmConfigSpec: {" + external + "}", ""},
 		{"template elsewhere", "", "machineTemplate: {infrastructureRef: {name: t, namespace: other}}", "infrastructureRef.namespace"},
 		{"few days", "", "rolloutBefore: {certificatesExpiryDays: 6}", "certificatesExpiryDays"},
+		{"another strategy", "", "rolloutStrategy: {type: OnDelete}", "type"},
+		{"readiness gate", "", "machineTemplate: {readinessGates: [{conditionType: A}]}", "readinessGates"},
+		{"kubeadm's own kind", "", "kubeadmConfigSpec: {initConfiguration: {kind: InitConfiguration}}", "kind"},
+		{"an argument of null", "", "kubeadmConfigSpec: {clusterConfiguration: {apiServer: {extraArgs: {a: null}}}}", ""},
+		{"field of v1beta2", "", "rollout: {after: '2026-01-01T00:00:00Z'}", "rollout"},
+	})
+	check(t, admission.Request{CoreVersion: "v1.13.3"}, state.KindKubeadmControlPlane, "v1beta1", "", []write{
+		{"strategy that is overwritten", "", "rolloutStrategy: {type: OnDelete}", ""},
+		{"few days, past the schema", "", "rolloutBefore: {certificatesExpiryDays: 6}", ""},
+		{"readiness gate, later", "", "machineTemplate: {readinessGates: [{conditionType: A}]}", ""},
+	})
+}
+
+func TestCoreDNSMustBeOneThatTheControllerKnows(t *testing.T) {
+	const shape = "kubeadmConfigSpec: {clusterConfiguration: {dns: {imageTag: '%s'}}}"
+	for core, versions := range map[string][2]string{"v1.10.4": {"v1.12.1", "v1.12.2"}, "v1.10.10": {"v1.13.1", "v1.13.2"}, "v1.13.3": {"v1.14.3", "v1.15.0"}} {
+		check(t, admission.Request{CoreVersion: core}, state.KindKubeadmControlPlane, "v1beta1", shape, []write{
+			{"newest", "v1.11.3", versions[0], ""},
+			{"too new", "v1.11.3", versions[1], "imageTag"},
+			{"set for the first time", "", versions[1], ""},
+			{"rebuilt", versions[1], versions[1] + "_vendor.1", ""},
+			{"no version", "", "latest", "imageTag"},
+		})
+	}
+}
+
+func TestDeploymentsAndMachinePools(t *testing.T) {
+	const taints = "template: {spec: {taints: [{key: a, effect: NoSchedule, propagation: Always}]}}"
+	check(t, admission.Request{}, state.KindMachineDeployment, "v1beta2", "", []write{
+		{"naming", "", "machineNaming: {template: '{{ .cluster.name }}-{{ .random }}'}", ""},
+		{"naming with no random part", "", "machineNaming: {template: '{{ .cluster.name }}'}", "machineNaming.template"},
+		{"naming in capitals", "", "machineNaming: {template: 'Node-{{ .random }}'}", "machineNaming.template"},
+		{"label", "", "template: {metadata: {labels: {team: 'a b'}}}", "labels"},
+		{"empty label", "", "template: {metadata: {labels: {role: ''}}}, selector: {matchLabels: {}}", ""},
+		{"empty failure domain", "", "template: {spec: {failureDomain: ''}}", "failureDomain"},
+		{"fields of v1beta1", "", "strategy: {type: OnDelete}, template: {spec: {infrastructureRef: {apiVersion: a/v1}}}", "strategy apiVersion"},
+		{"order", "", "deletion: {order: First}", "order"},
+		{"taints", "", taints, ""},
+		{"selector that the webhook wrote", "template: {metadata: {labels: {cluster.x-k8s.io/deployment-name: x}}}", "selector: {matchLabels: {cluster.x-k8s.io/deployment-name: x}}", ""},
+	})
+	check(t, admission.Request{GatesOff: []string{clusterapi.TaintsGate}}, state.KindMachineDeployment, "v1beta2", "", []write{{"taints with no gate", "", taints, "taints"}})
+	check(t, admission.Request{}, state.KindMachinePool, "v1beta2", "", []write{{"taints", "", taints, "taints"}})
+	check(t, admission.Request{}, state.KindMachinePool, "v1beta1", "", []write{
+		{"config elsewhere", "", "template: {spec: {bootstrap: {configRef: {name: a, namespace: other}}}}", "configRef.namespace"},
 	})
 }
 
@@ -140,9 +203,24 @@ func TestTopologies(t *testing.T) {
 		{"taken off", "version: v1.32.1", "", "topology"},
 		{"new entry", "version: v1.32.1", fmt.Sprintf(workers, "{name: a, class: worker}"), ""},
 		{"unknown class", "version: v1.32.1", fmt.Sprintf(workers, "{name: a, class: gpu}"), "class"},
+		{"replicas and autoscaler", "version: v1.32.1", fmt.Sprintf(workers, "{name: a, class: worker, replicas: 1, metadata: {annotations: {"+state.AnnotationMinSize+": '1'}}}"), "replicas"},
 		{"entry twice", "version: v1.32.1", fmt.Sprintf(workers, "{name: a, class: worker}, {name: a, class: worker}"), "machineDeployments[a]"},
 	})
 	check(t, admission.Request{Class: class("kubernetesVersions: [v1.32.1, v1.33.1, v1.34.1]")}, state.KindCluster, "v1beta2", "topology: {%s}", []write{
 		{"two minors, chained", "version: v1.32.1", "version: v1.34.1", ""},
+		{"not listed", "version: v1.32.1", "version: v1.32.2", "version"},
+	})
+	const old, moved = "version: v1.32.1, classRef: {name: a}", "version: v1.32.1, classRef: {name: b}"
+	const plane = "controlPlane: {templateRef: {kind: %sControlPlaneTemplate, name: t}}"
+	kubeadm := class(fmt.Sprintf(plane, "Kubeadm"))
+	check(t, admission.Request{ClassMissing: true}, state.KindCluster, "v1beta2", "topology: {%s}", []write{{"no such class", old, moved, "classRef"}})
+	check(t, admission.Request{OldClass: kubeadm, Class: class(fmt.Sprintf(plane, "RKE2"))}, state.KindCluster, "v1beta2", "topology: {%s}", []write{{"other kinds", old, moved, "classRef"}})
+	check(t, admission.Request{OldClass: kubeadm, Class: kubeadm}, state.KindCluster, "v1beta2", "topology: {%s}", []write{{"same kinds", old, moved, ""}})
+
+	user := document(t, "cluster.x-k8s.io/v1beta2", state.KindCluster, "", "topology: {"+fmt.Sprintf(workers, "{name: a, class: used}")+"}").(*state.Cluster)
+	check(t, admission.Request{ClassUsers: []*state.Cluster{user}}, state.KindClusterClass, "v1beta2", "workers: {machineDeployments: [%s]}", []write{
+		{"unused class removed", "{class: used}, {class: spare}", "{class: used}", ""},
+		{"used class removed", "{class: used}, {class: spare}", "{class: spare}", "machineDeployments[used]"},
+		{"another kind", "{class: used, infrastructure: {templateRef: {kind: A}}}", "{class: used, infrastructure: {templateRef: {kind: B}}}", "machineDeployments[used]"},
 	})
 }

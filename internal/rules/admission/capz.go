@@ -15,7 +15,7 @@ import (
 // freezesBootstrapExtension is the first CAPZ release that refuses an edit of a pool's disableVMBootstrapExtension.
 const freezesBootstrapExtension = "v1.25.0"
 
-func (r *review) machinePool(pool *state.AzureMachinePool) {
+func (r *review) scaleSet(pool *state.AzureMachinePool) {
 	spec := r.next.Digests.Under("spec")
 	isZero := func(bound *intstr.IntOrString) bool { return bound != nil && *bound == intstr.FromInt32(0) }
 	// The CRD makes maxUnavailable 0 where it is left out.
@@ -23,9 +23,7 @@ func (r *review) machinePool(pool *state.AzureMachinePool) {
 		(s.RollingUpdate.MaxUnavailable == nil || isZero(s.RollingUpdate.MaxUnavailable)) {
 		r.refuse("spec.strategy.rollingUpdate", "has maxSurge and maxUnavailable both 0", "Raise one of them to 1.")
 	}
-	if spec.Has("template.networkInterfaces[0]") && !spec["template.subnetName"].IsEmpty() {
-		r.refuse("spec.template.networkInterfaces", "is set together with subnetName", "Name the subnet inside networkInterfaces.")
-	}
+	r.networkInterfaces("spec.template")
 	const timeout = "template.terminateNotificationTimeout"
 	allowed := !spec.Has(timeout)
 	for minutes := 5; minutes <= 15; minutes++ {
@@ -48,6 +46,12 @@ func (r *review) machinePool(pool *state.AzureMachinePool) {
 	}
 }
 
+func (r *review) networkInterfaces(field string) {
+	if vm := r.next.Digests.Under(field); vm.Has("networkInterfaces[0]") && !vm["subnetName"].IsEmpty() {
+		r.refuse(field+".networkInterfaces", "is set together with subnetName", "Name the subnet inside networkInterfaces.")
+	}
+}
+
 func (r *review) azureCluster(next *state.AzureCluster) {
 	old, ok := r.Old.(*state.AzureCluster)
 	if !ok {
@@ -57,10 +61,36 @@ func (r *review) azureCluster(next *state.AzureCluster) {
 		if next.Spec.Version != old.Spec.Version && !r.noDowngrade("spec.version", old.Spec.Version, next.Spec.Version) {
 			r.noDowngrade("spec.version", old.Status.AutoUpgradeVersion, next.Spec.Version)
 		}
+		if r.hasOld() {
+			r.managedControlPlane()
+		}
 		return
 	}
 	if r.hasOld() {
 		r.subnets(old)
+	}
+}
+
+// managedControlPlane refuses to undo what AKS cannot turn off, or not that way.
+func (r *review) managedControlPlane() {
+	was, is := r.old.Digests.Under("spec"), r.next.Digests.Under("spec")
+	for _, field := range []string{"aadProfile", "securityProfile.azureKeyVaultKms", "securityProfile.workloadIdentity", "securityProfile.imageCleaner", "securityProfile.defender"} {
+		if was.Has(field) && !is.Has(field) {
+			r.refuse("spec."+field, "cannot be removed", "Keep it. Where it has an enabled field, set that to false.")
+		}
+	}
+	for _, field := range []string{"aadProfile.managed", "oidcIssuerProfile.enabled"} {
+		if was[field] == state.True && is[field] == state.False {
+			r.refuse("spec."+field, "cannot be turned off", newCluster)
+		}
+	}
+	for _, addon := range was.Items("addonProfiles") {
+		if !slices.ContainsFunc(is.Items("addonProfiles"), func(kept state.Digests) bool { return kept["name"] == addon["name"] }) {
+			r.refuse("spec.addonProfiles", "cannot lose an add-on", "Keep the add-on, and set its enabled to false.")
+		}
+	}
+	if mode := "networkPluginMode"; is.Is(mode, "overlay") && !was.Is(mode, "overlay") && was.Has("networkPolicy") {
+		r.refuse("spec."+mode, "cannot become overlay in a cluster with a network policy", newCluster)
 	}
 }
 
@@ -84,5 +114,10 @@ func (r *review) subnets(old *state.AzureCluster) {
 func (r *review) managedPool(next *state.AzureManagedMachinePool) {
 	if old, ok := r.Old.(*state.AzureManagedMachinePool); ok && r.LastSystemPool && old.Spec.Mode == "System" && next.Spec.Mode != "System" {
 		r.refuse("spec.mode", "leaves the cluster with no System pool", "Make another pool a System pool first.")
+	}
+	for _, label := range r.next.Digests.Under("spec.nodeLabels").Paths() {
+		if strings.HasPrefix(label, "kubernetes.azure.com") {
+			r.refuse("spec.nodeLabels", "has a label with AKS's own prefix, kubernetes.azure.com", "Use another prefix.")
+		}
 	}
 }

@@ -3,7 +3,9 @@ package admission
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,13 +14,21 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // machines checks the machine template of a MachineDeployment or a MachinePool.
-func (r *review) machines(clusterName string, machine state.MachineSpec) {
+func (r *review) machines(clusterName string, template state.MachineTemplate) {
+	machine, moved := template.Spec, len(r.refusals) > 0
+	r.schema()
+	for key, value := range template.Metadata.Labels {
+		if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(value)) > 0 && !strings.Contains(value, text.Redacted) {
+			r.refuse("spec.template.metadata.labels", "hold one that is not valid", "Keep each name and value to 63 letters, digits, dots, dashes and underscores.")
+		}
+	}
 	r.version("spec.template.spec.version", machine.Version)
 	strict := r.Core.Has(clusterapi.StoresV1Beta2)
-	if strict && clusterName != "" && machine.ClusterName != "" && clusterName != machine.ClusterName && len(r.refusals) == 0 {
+	if strict && clusterName != "" && machine.ClusterName != "" && clusterName != machine.ClusterName && !moved {
 		r.refuse("spec.clusterName", "differs from spec.template.spec.clusterName", "Give both the Cluster's name.")
 	}
 	bootstraps := func(o *state.Object) bool {
@@ -29,19 +39,35 @@ func (r *review) machines(clusterName string, machine state.MachineSpec) {
 	}
 }
 
+func (r *review) pool(pool *state.MachinePool) {
+	machine := &pool.Spec.Template.Spec
+	r.machines(pool.Spec.ClusterName, pool.Spec.Template)
+	r.sameNamespace("spec.template.spec.bootstrap.configRef", machine.Bootstrap.ConfigRef)
+	r.sameNamespace("spec.template.spec.infrastructureRef", machine.InfrastructureRef)
+	if r.next.Digests.Has("spec.template.spec.taints[0]") {
+		r.refuse("spec.template.spec.taints", "are not supported on a MachinePool", "Set them in the bootstrap config, or on the AKS pool.")
+	}
+}
+
 func (r *review) deployment(md *state.MachineDeployment) {
 	spec := &md.Spec
-	r.machines(spec.ClusterName, spec.Template.Spec)
+	r.machines(spec.ClusterName, spec.Template)
+	r.naming(spec.MachineNames)
+	r.taints("spec.template.spec.taints")
 	if len(validation.IsValidLabelValue(md.Metadata.Name)) > 0 {
 		r.refuse("metadata.name", "cannot be the value of a label", "Use a name of at most 63 characters.")
 	}
 	// The webhook gives the cluster's label to the selector and to the template.
 	selector, template := spec.Selector.DeepCopy(), labels.Set{}
 	delete(selector.MatchLabels, state.LabelCluster)
+	// It gave the deployment's label to a template whose selector was empty, and applying a manifest keeps that.
+	if old, ok := r.Old.(*state.MachineDeployment); ok && old.Spec.Template.Metadata.Labels[state.LabelDeployment] == md.Metadata.Name {
+		template[state.LabelDeployment] = md.Metadata.Name
+	}
 	maps.Copy(template, spec.Template.Metadata.Labels)
 	template[state.LabelCluster] = spec.ClusterName
 	if parsed, err := metav1.LabelSelectorAsSelector(selector); err != nil {
-		r.refuse("spec.selector", "is not a valid selector", "Correct it: %v.", err)
+		r.refuse("spec.selector", "is not a valid selector", "Correct it: "+err.Error()+".")
 	} else if !parsed.Matches(template) {
 		r.refuse("spec.template.metadata.labels", "do not match spec.selector", "Give the template every label that the selector asks for.")
 	}
@@ -53,13 +79,13 @@ func (r *review) strategy(field string, strategy *state.Strategy) {
 	if strategy == nil {
 		return
 	}
-	if !slices.Contains([]string{"", "RollingUpdate", clusterapi.OnDelete}, strategy.Type) {
+	if !slices.Contains([]string{"", clusterapi.RollingUpdate, clusterapi.OnDelete}, strategy.Type) {
 		r.refuse(field+".type", "is not a strategy", "Write RollingUpdate or OnDelete.")
 	}
 	surge, unavailable := clusterapi.Bounds(strategy)
 	for i, bound := range []*intstr.IntOrString{surge, unavailable} {
 		if _, err := intstr.GetScaledValueFromIntOrPercent(bound, 1, true); err != nil {
-			r.refuse(field+".rollingUpdate."+[]string{"maxSurge", "maxUnavailable"}[i], "is neither a number nor a percentage", "Write it as 1 or as 25%%.")
+			r.refuse(field+".rollingUpdate."+[]string{"maxSurge", "maxUnavailable"}[i], "is neither a number nor a percentage", "Write it as 1 or as 25%.")
 		}
 	}
 	// Under OnDelete a maxUnavailable that is left out gets no default.
@@ -69,40 +95,28 @@ func (r *review) strategy(field string, strategy *state.Strategy) {
 	}
 }
 
-func (r *review) controlPlane(plane *state.ControlPlane) {
-	if plane.Kind != state.KindKubeadmControlPlane {
-		return
+// sameNamespace checks a reference. v1beta2 has no namespace in one, and conversion drops it.
+func (r *review) sameNamespace(field string, ref state.Ref) {
+	if own := r.next.Metadata.Namespace; !r.Core.Has(clusterapi.StoresV1Beta2) && own != "" && ref.Namespace != "" && own != ref.Namespace {
+		r.refuse(field+".namespace", "is not the object's own", "Leave it out.")
 	}
-	r.version("spec.version", plane.Spec.Version)
-	// v1beta2 has no namespace in a reference, and conversion drops it.
-	if own, named := plane.Metadata.Namespace, plane.InfrastructureRef().Namespace; !r.Core.Has(clusterapi.StoresV1Beta2) && own != "" && named != "" && own != named {
-		r.refuse("spec.machineTemplate.infrastructureRef.namespace", "is not the control plane's own", "Leave it out.")
+}
+
+func (r *review) taints(field string) {
+	if r.next.Digests.Has(field + "[0]") {
+		r.gated(clusterapi.TaintsGate, field)
 	}
-	replicas, rollout := *cmp.Or(plane.Spec.Replicas, new(1)), plane.Rollout()
+}
+
+var templateAction = regexp.MustCompile(`\s*\{\{.*?\}\}\s*`)
+
+func (r *review) naming(names state.MachineNames) {
+	field, template := r.byAPI("spec.machineNamingStrategy", "spec.machineNaming")+".template", cmp.Or(names.MachineNaming, names.MachineNamingStrategy).Template
 	switch {
-	case replicas <= 0:
-		r.refuse("spec.replicas", "is not above 0", "Keep at least one machine, or delete the Cluster.")
-	case replicas%2 == 0 && !plane.ExternalEtcd() && plane.Digests != nil:
-		r.refuse("spec.replicas", "is even, and etcd runs on these machines", "Use %d or %d.", replicas-1, replicas+1)
-	}
-	strategy := r.byAPI("spec.rolloutStrategy", "spec.rollout.strategy")
-	switch surge, _ := clusterapi.Bounds(rollout.Strategy); {
-	case rollout.Strategy != nil && cmp.Or(rollout.Strategy.Type, "RollingUpdate") != "RollingUpdate":
-		r.refuse(strategy+".type", "is not RollingUpdate", "Leave it out: a control plane has no other strategy.")
-	case surge.IntValue() == 0 && replicas < 3:
-		r.refuse(strategy+".rollingUpdate", "has maxSurge 0 with fewer than 3 replicas", "Use maxSurge 1.")
-	case surge.IntValue() != 0 && surge.IntValue() != 1:
-		r.refuse(strategy+".rollingUpdate.maxSurge", "is neither 0 nor 1", "Use 1: a control plane rolls one machine at a time.")
-	}
-	if days := rollout.Before.CertificatesExpiryDays; days != 0 && days < 7 {
-		r.refuse(r.byAPI("spec.rolloutBefore", "spec.rollout.before")+".certificatesExpiryDays", "is below 7", "Use 7 or more.")
-	}
-	r.kubeadm(clusterapi.KubeadmField)
-	r.controlPlaneKubeadm()
-	if old, ok := r.Old.(*state.ControlPlane); ok {
-		r.oneMinorAtATime("spec.version", old.Spec.Version, plane.Spec.Version)
-		if r.hasOld() {
-			r.controlPlaneUpdate(old, plane)
-		}
+	case template == "":
+	case !strings.Contains(template, "{{ .random }}"):
+		r.refuse(field, "lacks {{ .random }}", "Add {{ .random }}, with exactly those spaces.")
+	case len(validation.IsDNS1123Subdomain(templateAction.ReplaceAllString(template, "x"))) > 0:
+		r.refuse(field, "makes names that Kubernetes does not allow", "Use only lower-case letters, digits, dots and dashes.")
 	}
 }

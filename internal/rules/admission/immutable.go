@@ -44,6 +44,7 @@ var immutables = map[string]immutable{
 	state.KindManagedControlPlane: {
 		always: "dnsServiceIP networkPolicy networkDataplane httpProxyConfig outboundType apiServerAccessProfile.enablePrivateCluster " +
 			"apiServerAccessProfile.privateDNSZone apiServerAccessProfile.enablePrivateClusterPublicFQDN",
+		onceSet: "disableLocalAccounts",
 		filledIn: "location subscriptionID resourceGroupName nodeResourceGroupName sshPublicKey dnsPrefix networkPlugin loadBalancerSKU azureEnvironment " +
 			"virtualNetwork.name virtualNetwork.cidrBlock virtualNetwork.resourceGroup virtualNetwork.subnet.name virtualNetwork.subnet.cidrBlock",
 		defaults: map[string]string{"networkPlugin": "azure", "loadBalancerSKU": "Standard", "azureEnvironment": state.PublicCloud},
@@ -73,7 +74,7 @@ func (r *review) checkImmutable() {
 	check := func(fields string, changed func(field string, was, is state.Digests) bool) {
 		for field := range strings.FieldsSeq(fields) {
 			if changed(field, old.Only(field), next.Only(field)) {
-				r.refuse("spec."+field, immutableWhy, "%s", rule.instead)
+				r.refuse("spec."+field, immutableWhy, rule.instead)
 			}
 		}
 	}
@@ -87,7 +88,7 @@ func (r *review) checkImmutable() {
 
 // values returns a spec with the defaults, and without what is empty.
 func (rule immutable) values(o *state.Object) state.Digests {
-	d := o.Digests.Under("spec").Where(func(_ string, digest state.Digest) bool { return !digest.IsEmpty() })
+	d := withoutEmpty(o.Digests.Under("spec"))
 	for field, value := range rule.defaults {
 		if _, set := d[field]; !set {
 			d[field] = state.DigestOf(value)

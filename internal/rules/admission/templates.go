@@ -15,7 +15,7 @@ const templateSpec = "spec.template.spec"
 
 func (r *review) refuseEdits(paths []string, instead string) {
 	for _, field := range clusterapi.FieldNames(templateSpec+".", paths) {
-		r.refuse(field, "cannot be changed in a template", "%s", instead)
+		r.refuse(field, "cannot be changed in a template", instead)
 	}
 }
 
@@ -24,6 +24,7 @@ func (r *review) template() {
 	const instead = "Make a template with a new name, and point the ClusterClass to it."
 	switch r.next.Kind {
 	case state.KindKubeadmConfigTemplate:
+		r.schema()
 		r.kubeadm(templateSpec)
 	case "KubeadmControlPlaneTemplate":
 		const field = templateSpec + ".kubeadmConfigSpec"
@@ -44,10 +45,11 @@ func (r *review) template() {
 
 func (r *review) machineTemplate() {
 	written := r.next.Digests.Under(templateSpec)
-	if written.Has("networkInterfaces[0]") && !written["subnetName"].IsEmpty() {
-		r.refuse(templateSpec+".networkInterfaces", "is set together with subnetName", "Name the subnet inside networkInterfaces.")
-	}
 	if !r.hasOld() {
+		r.networkInterfaces(templateSpec)
+		if written.Has("networkInterfaces[0]") && written.Has("acceleratedNetworking") {
+			r.refuse(templateSpec+".acceleratedNetworking", "is set together with networkInterfaces", "Set it inside networkInterfaces.")
+		}
 		return
 	}
 	const key = "sshPublicKey"

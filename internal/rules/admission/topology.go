@@ -2,7 +2,9 @@ package admission
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
@@ -14,13 +16,18 @@ const topologyVersion = "spec.topology.version"
 func (r *review) cluster(next *state.Cluster) {
 	topology := &next.Spec.Topology
 	r.version(topologyVersion, topology.Version)
-	r.workers("machineDeployments", topology.Workers.MachineDeployments)
-	r.workers("machinePools", topology.Workers.MachinePools)
+	r.listedVersion(topology.Version)
+	for _, list := range workerLists(topology) {
+		r.workers(list)
+	}
 	old, ok := r.Old.(*state.Cluster)
 	if !ok {
 		return
 	}
 	from, to := old.Spec.Topology.Version, topology.Version
+	if from != "" && to != "" && old.ClassRef() != next.ClassRef() {
+		r.classSwitch()
+	}
 	switch {
 	case from != "" && to == "":
 		r.refuse("spec.topology", "cannot be removed, nor lack its version", "Put it back.")
@@ -40,24 +47,42 @@ func (r *review) chainsUpgrades() bool {
 	return r.Class != nil && (r.Class.Digests.Has("spec.kubernetesVersions") || r.Class.Digests.Has("spec.upgrade.external"))
 }
 
-func (r *review) workers(list string, entries []state.TopologyGroup) {
+func (r *review) workers(list workerList) {
 	seen := map[string]bool{}
-	for _, entry := range entries {
-		field := "spec.topology.workers." + list + "[" + entry.Name + "]"
+	for _, entry := range list.entries {
+		field := "spec.topology.workers." + list.name + "[" + entry.Name + "]"
 		if seen[entry.Name] {
 			r.refuse(field, "is listed twice", "Give each entry a name of its own.")
 		}
 		seen[entry.Name] = true
 		r.strategy(field+r.byAPI(".strategy", ".rollout.strategy"), cmp.Or(entry.Rollout.Strategy, entry.Strategy))
-		if r.Class == nil {
-			continue
-		}
-		classes := r.Class.Spec.Workers.MachineDeployments
-		if list == "machinePools" {
-			classes = r.Class.Spec.Workers.MachinePools
-		}
-		if !slices.ContainsFunc(classes, func(c state.WorkerClass) bool { return c.Class == entry.Class }) {
+		if r.Class != nil && !list.defines(r.Class, entry.Class) {
 			r.refuse(field+".class", "is not a class of ClusterClass "+r.Class.Metadata.Name, "Name one of its classes, or add this one to it.")
 		}
+		annotations := entry.Metadata.Annotations
+		if list.name == "machineDeployments" && entry.Replicas != nil && annotations[state.AnnotationMinSize]+annotations[state.AnnotationMaxSize] != "" {
+			r.refuse(field+".replicas", "is set together with the autoscaler's annotations", "Leave replicas out.")
+		}
+	}
+}
+
+// classSwitch checks a Cluster that moves to another ClusterClass.
+func (r *review) classSwitch() {
+	field := r.byAPI("spec.topology.class", "spec.topology.classRef")
+	if r.ClassMissing {
+		r.refuse(field, "names a ClusterClass that does not exist", "Correct the name, or add the class to the manifests.")
+	} else if r.Class != nil && r.OldClass != nil && otherKind(r.OldClass, r.Class) != "" {
+		r.refuse(field, "names a class with another kind of template in "+otherKind(r.OldClass, r.Class), "Choose a class with the same kinds, or make a new Cluster.")
+	}
+}
+
+// listedVersion refuses a version that is not among those of a class that lists them.
+func (r *review) listedVersion(version string) {
+	if r.Class == nil {
+		return
+	}
+	listed := slices.Collect(maps.Values(withoutEmpty(r.Class.Digests.Only("spec.kubernetesVersions"))))
+	if len(listed) > 0 && !slices.Contains(listed, state.DigestOf("v"+strings.TrimPrefix(version, "v"))) {
+		r.refuse(topologyVersion, "is not among the kubernetesVersions of ClusterClass "+r.Class.Metadata.Name, "Name one of them, or add this one to the class.")
 	}
 }

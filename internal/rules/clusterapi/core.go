@@ -41,7 +41,7 @@ const (
 // The traits that each decision depends on.
 const (
 	ControlPlaneTraits = StoresV1Beta2 | ComparesConfigs | ComparesDNS | ComparesHealthTimeout | KnowsJoinByDiscovery
-	DeploymentTraits   = ComparesRefNamespace | RollsAgainInSameSecond
+	DeploymentTraits   = StoresV1Beta2 | ComparesRefNamespace | RollsAgainInSameSecond
 	WebhookTraits      = StoresV1Beta2 | FreezesFeatureGates | SkipsCoreDNSCheck | GuardsRunningUpgrade
 )
 

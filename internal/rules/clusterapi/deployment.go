@@ -31,11 +31,18 @@ func (d Deployment) Judge(want *state.MachineDeployment, core Core) Judgement {
 func (d Deployment) compare(want *state.MachineDeployment, core Core) (j Judgement, partial bool) {
 	bySet := d.setFields(want, core)
 	j.Fields = make([][]string, len(d.Machines))
+	// In v1beta1 an empty failure domain differs from none.
+	const failureDomain = "spec.template.spec.failureDomain"
+	emptyDomainRolls := !core.Has(StoresV1Beta2) && d.Today.Digests != nil && d.Today.Digests.Has(failureDomain) != want.Digests.Has(failureDomain) &&
+		d.Today.Spec.Template.Spec.FailureDomain == want.Spec.Template.Spec.FailureDomain
 	for i, m := range d.Machines {
 		if fields, read := bySet[setOf(m)]; read {
 			j.Fields[i] = slices.Clone(fields)
 		} else {
 			j.Fields[i], partial = d.machineFields(m, want, core, &j), true
+		}
+		if emptyDomainRolls && !slices.Contains(j.Fields[i], failureDomain) {
+			j.Fields[i] = append(j.Fields[i], failureDomain)
 		}
 	}
 	return j, partial

@@ -18,9 +18,10 @@ const (
 	joinControlPlane = joinSection + ".controlPlane"
 	joinDiscovery    = joinSection + ".discovery"
 	apiServerTimeout = clusterSection + ".apiServer.timeoutForControlPlane"
-	healthTimeout    = ".timeouts.controlPlaneComponentHealthCheckSeconds"
 	localModeGate    = clusterSection + ".featureGates.ControlPlaneKubeletLocalMode"
 
+	// HealthTimeout is v1beta2's place for apiServerTimeout, in both the init and the join section.
+	HealthTimeout = ".timeouts.controlPlaneComponentHealthCheckSeconds"
 	// KubeadmField is where a control plane keeps its kubeadm spec.
 	KubeadmField = "spec.kubeadmConfigSpec"
 )
@@ -44,7 +45,7 @@ func storedKubeadm(written state.Digests, v1beta1 bool, core Core) Kubeadm {
 	k := Kubeadm{hasControlPlane: written.Has(joinControlPlane)}
 	if !core.Has(StoresV1Beta2) {
 		// These are pointers in v1beta1, so an empty one differs from none.
-		for _, field := range []string{"ntp", "diskSetup", clusterSection + ".etcd.local"} {
+		for _, field := range []string{"ntp", "diskSetup", clusterSection + ".etcd.local", initSection + ".patches", joinSection + ".patches"} {
 			if written.Has(field) {
 				d[field] = state.EmptyObject
 			}
@@ -59,7 +60,7 @@ func storedKubeadm(written state.Digests, v1beta1 bool, core Core) Kubeadm {
 		clusterSection+".networking", clusterSection+".kubernetesVersion", clusterSection+".clusterName")
 	if !core.Has(ComparesHealthTimeout) {
 		// Conversion writes it into both sections, which would make the first machine look like one that joined.
-		d = d.Without(initSection+healthTimeout, joinSection+healthTimeout)
+		d = d.Without(initSection+HealthTimeout, joinSection+HealthTimeout)
 	}
 	k.hasInit, k.hasJoin = d.Has(initSection), d.Has(joinSection) || k.hasControlPlane
 	return k
@@ -76,6 +77,9 @@ func omittable(path string, digest state.Digest) bool {
 	switch {
 	case rest == "nodeRegistration.taints":
 		// An empty list asks for no taints, and no list for kubeadm's own.
+		return false
+	case strings.HasSuffix(path, "]"):
+		// An empty item still takes its place in a list.
 		return false
 	case rest == "nodeRegistration.imagePullPolicy" && digest == ifNotPresent, path == "format" && digest == cloudConfig:
 		return true
@@ -94,7 +98,7 @@ func LastField(path string) string { return path[strings.LastIndexByte(path, '.'
 // convertKubeadm moves the fields that v1beta2 keeps elsewhere. The decoder has converted their values.
 func convertKubeadm(d state.Digests) {
 	if timeout, ok := d[apiServerTimeout]; ok {
-		d[initSection+healthTimeout], d[joinSection+healthTimeout] = timeout, timeout
+		d[initSection+HealthTimeout], d[joinSection+HealthTimeout] = timeout, timeout
 	}
 	d.Move(joinDiscovery+".timeout", joinSection+".timeouts.tlsBootstrapSeconds")
 	for path := range d.Only(initSection + ".bootstrapTokens") {
@@ -145,7 +149,7 @@ func differences(have, want state.Digests, core Core) []string {
 		ignored = append(ignored, clusterSection+".dns")
 	}
 	if !core.Has(ComparesHealthTimeout) {
-		ignored = append(ignored, initSection+healthTimeout, joinSection+healthTimeout)
+		ignored = append(ignored, initSection+HealthTimeout, joinSection+HealthTimeout)
 	}
 	if core.Has(ComparesConfigs) {
 		ignored = append(ignored, clusterSection+".controlPlaneEndpoint")

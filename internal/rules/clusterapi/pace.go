@@ -9,8 +9,11 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
-// OnDelete is the strategy under which a Machine is replaced only when something deletes it.
-const OnDelete = "OnDelete"
+// The strategies. Under OnDelete a Machine is replaced only when something deletes it.
+const (
+	RollingUpdate = "RollingUpdate"
+	OnDelete      = "OnDelete"
+)
 
 // Pace is a rollout's strategy in whole numbers.
 type Pace struct {
@@ -57,12 +60,12 @@ func (p Pace) Peak(today, replicas, outdated int) int {
 	return max(today, replicas+min(p.Surge, outdated))
 }
 
-// DefaultReplicas is what the webhook gives a MachineDeployment that names no replicas:
-// today's count within the autoscaler's bounds, and 1 without them.
-func DefaultReplicas(md *state.MachineDeployment, today *int) int {
-	least, errLeast := strconv.Atoi(md.Metadata.Annotations[state.AnnotationMinSize])
-	most, errMost := strconv.Atoi(md.Metadata.Annotations[state.AnnotationMaxSize])
-	if errLeast != nil || errMost != nil {
+// DefaultReplicas is what the webhook gives a group that names no replicas:
+// today's count within the autoscaler's bounds, and 1 without them. A control plane has no bounds.
+func DefaultReplicas(group *state.Object, today *int) int {
+	least, errLeast := strconv.Atoi(group.Metadata.Annotations[state.AnnotationMinSize])
+	most, errMost := strconv.Atoi(group.Metadata.Annotations[state.AnnotationMaxSize])
+	if errLeast != nil || errMost != nil || group.Kind == state.KindKubeadmControlPlane {
 		return 1
 	}
 	return max(min(*cmp.Or(today, &least), most), least)

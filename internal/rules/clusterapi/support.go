@@ -90,6 +90,8 @@ const (
 	PoolGate      = "MachinePool"
 	TopologyGate  = "ClusterTopology"
 	PreflightGate = "MachineSetPreflightChecks"
+	IgnitionGate  = "KubeadmBootstrapFormatIgnition"
+	TaintsGate    = "MachineTaintPropagation"
 )
 
 // gates holds the clusterctl variable of each gate of the core and kubeadm managers,
@@ -98,16 +100,16 @@ var gates = map[string]struct {
 	variable string
 	onFrom   uint64
 }{
-	PoolGate:                         {"EXP_MACHINE_POOL", 7},
-	TopologyGate:                     {"CLUSTER_TOPOLOGY", 0},
-	PreflightGate:                    {"EXP_MACHINE_SET_PREFLIGHT_CHECKS", 9},
-	"ClusterResourceSet":             {"EXP_CLUSTER_RESOURCE_SET", 7},
-	"RuntimeSDK":                     {"EXP_RUNTIME_SDK", 0},
-	"KubeadmBootstrapFormatIgnition": {"EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION", 0},
-	"PriorityQueue":                  {"EXP_PRIORITY_QUEUE", 13},
-	"ReconcilerRateLimiting":         {"EXP_RECONCILER_RATE_LIMITING", 13},
-	"InPlaceUpdates":                 {"EXP_IN_PLACE_UPDATES", 0},
-	"MachineTaintPropagation":        {"EXP_MACHINE_TAINT_PROPAGATION", 0},
+	PoolGate:                 {"EXP_MACHINE_POOL", 7},
+	TopologyGate:             {"CLUSTER_TOPOLOGY", 0},
+	PreflightGate:            {"EXP_MACHINE_SET_PREFLIGHT_CHECKS", 9},
+	"ClusterResourceSet":     {"EXP_CLUSTER_RESOURCE_SET", 7},
+	"RuntimeSDK":             {"EXP_RUNTIME_SDK", 0},
+	IgnitionGate:             {"EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION", 0},
+	"PriorityQueue":          {"EXP_PRIORITY_QUEUE", 13},
+	"ReconcilerRateLimiting": {"EXP_RECONCILER_RATE_LIMITING", 13},
+	"InPlaceUpdates":         {"EXP_IN_PLACE_UPDATES", 0},
+	TaintsGate:               {"EXP_MACHINE_TAINT_PROPAGATION", 0},
 
 	"MachineWaitForVolumeDetachConsiderVolumeAttachments": {"EXP_MACHINE_WAITFORVOLUMEDETACH_CONSIDER_VOLUMEATTACHMENTS", 9},
 }

@@ -59,7 +59,7 @@ func (c ControlPlane) Upgrade(j *Judgement, from, to Core) *UpgradeRoll {
 		case roll.field != "":
 			if field := KubeadmField + "." + roll.field; c.Today.Digests.Has(field) {
 				for i, fields := range j.Fields {
-					converted := func(f string) bool { return LastField(f) == LastField(healthTimeout) }
+					converted := func(f string) bool { return LastField(f) == LastField(HealthTimeout) }
 					j.Fields[i] = append(slices.DeleteFunc(fields, converted), field)
 				}
 				return &roll

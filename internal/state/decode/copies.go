@@ -107,7 +107,7 @@ func fieldsOf(value any) []field {
 			continue
 		}
 		switch {
-		case strings.HasPrefix(string(f.pointer), "/source/"), f == field{"/metadata/namespace", "default"}:
+		case strings.HasPrefix(string(f.pointer), "/source/"), f.pointer == "/replicasApplied", f == field{"/metadata/namespace", "default"}:
 			continue
 		case f.pointer == "/id", f.pointer == "/properties/virtualMachineScaleSet/id":
 			f.text = state.Key(f.text)

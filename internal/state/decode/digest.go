@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,10 +122,20 @@ func (d *digester) walk(path string, value any, v1beta1 bool) {
 		}
 		d.digests[path] = state.DigestOf(v)
 	case float64:
-		d.digests[path] = state.DigestOf(strconv.FormatFloat(v, 'f', -1, 64))
+		d.digests[path] = digestOfNonText(path, strconv.FormatFloat(v, 'f', -1, 64))
 	case bool:
-		d.digests[path] = state.DigestOf(strconv.FormatBool(v))
+		d.digests[path] = digestOfNonText(path, strconv.FormatBool(v))
 	}
+}
+
+// textField matches the fields of a kubeadm spec in which people forget the quotes, so that an API server refuses them.
+var textField = regexp.MustCompile(`^spec\.[a-zA-Z.]*(xtraArgs\[\d+\]\.value|files\[\d+\]\.permissions)$`)
+
+func digestOfNonText(path, value string) state.Digest {
+	if textField.MatchString(path) {
+		return state.NotText
+	}
+	return state.DigestOf(value)
 }
 
 // inV1Beta2Form converts the values that Cluster API's v1beta1 writes differently:
@@ -135,7 +146,9 @@ func inV1Beta2Form(name string, value any) any {
 		if args, ok := value.(map[string]any); ok {
 			list := make([]any, 0, len(args))
 			for _, arg := range slices.Sorted(maps.Keys(args)) {
-				list = append(list, map[string]any{"name": arg, "value": args[arg]})
+				if args[arg] != nil {
+					list = append(list, map[string]any{"name": arg, "value": args[arg]})
+				}
 			}
 			return list
 		}

@@ -155,7 +155,8 @@ func findTemplate(value any, doc []byte, src state.Source, label string) *Error 
 		return nil
 	}
 	for _, field := range fieldsOf(value) {
-		if strings.HasPrefix(string(field.pointer), "/status/") {
+		// A naming template is one that Cluster API itself renders.
+		if strings.HasPrefix(string(field.pointer), "/status/") || strings.HasPrefix(string(field.pointer), "/spec/machineNaming") {
 			continue
 		}
 		if marker := templateIn(string(field.pointer) + " " + field.text); marker != "" {

@@ -48,6 +48,7 @@ func accept(value state.Document, err error, doc []byte, src state.Source, kind 
 	if obj.Metadata.Name == "" {
 		return Document{}, &Error{src, kind + " has no metadata.name", "add the name, or " + saveAgain}
 	}
+	recordReplicasApplied(obj, doc)
 	items := Sanitize(value)
 	obj.Source = src
 	// What an API server returned is a fact, however much it looks like a template.
