@@ -8,7 +8,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // VMSpec describes the group's next VM. It is empty where the template was not read.
@@ -53,7 +52,7 @@ func (g *Group) VMIdentity() state.VMIdentity {
 }
 
 // NamedImage is the image that the spec names, or nil for CAPZ's default.
-func (g *Group) NamedImage() *report.ImageSpec { return g.VMSpec().Image }
+func (g *Group) NamedImage() *state.ImageSpec { return g.VMSpec().Image }
 
 // Size is the VM size that the spec names.
 func (g *Group) Size() string { return g.VMSpec().VMSize }

@@ -7,7 +7,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Coverage says how much of a list is known.
@@ -68,7 +67,7 @@ func newPool(namespace, name string) *Pool {
 }
 
 // WithImage returns the pool as it would be if its spec named that image.
-func (p *Pool) WithImage(named *report.ImageSpec) *Pool {
+func (p *Pool) WithImage(named *state.ImageSpec) *Pool {
 	other := *p
 	other.amp = new(*p.amp)
 	other.amp.Spec.Template.Image = named
@@ -89,7 +88,7 @@ func (p *Pool) Status() *state.InfraStatus { return &p.amp.Status.InfraStatus }
 func (p *Pool) RecordedState() string { return p.amp.Status.ProvisioningState }
 
 // RecordedImage is the image that CAPZ wanted at its last reconcile, or nil.
-func (p *Pool) RecordedImage() *report.ImageSpec { return p.amp.Status.Image }
+func (p *Pool) RecordedImage() *state.ImageSpec { return p.amp.Status.Image }
 
 // RecordedCount is the number of instances that CAPZ lists.
 func (p *Pool) RecordedCount() int { return len(p.amp.Spec.ProviderIDList) }

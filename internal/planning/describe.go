@@ -180,7 +180,7 @@ func cautions(plan *poolPlan) []string {
 	}
 	var notes []string
 	today, wanted := plan.start.Set.Model, plan.goal.Model
-	if strings.Contains(wanted.Image.Reference.ID, "//") {
+	if image.NamesNothing(wanted.Image.Reference) {
 		notes = append(notes, "CAPZ takes an empty subscriptionID and resourceGroup as set, and so sends an image ID that names nothing. Remove both fields.")
 	}
 	if lost := lostNodes(plan); lost != "" {

@@ -105,7 +105,7 @@ func TestWhatAzureRefusesBlocks(t *testing.T) {
 	const name = "v1beta2-md-infra-template-renamed"
 	manifests := testfleet.Manifests(t, groupChange(t, name))
 	template := testfleet.Named(t, manifests.Kubernetes.AzureMachineTemplates, manifests.Kubernetes.MachineDeployments[0].Spec.Template.Spec.InfrastructureRef.Name)
-	template.Spec.Template.Spec.Image = &report.ImageSpec{ID: "/CommunityGalleries/g/Images/i/Versions/1"}
+	template.Spec.Template.Spec.Image = &state.ImageSpec{ID: "/CommunityGalleries/g/Images/i/Versions/1"}
 	wantGroup(t, plan(t, groupState(t, name), with(manifests, "")), "ams1-app", "blocked change")
 }
 

@@ -99,7 +99,7 @@ func (p *planner) pinForHops(plan *poolPlan, pool *fleet.Pool, hops []hop, resul
 	if p.offerPin(first, hops[at].Side); first.pin == nil {
 		return nil
 	}
-	if pinned, _ := p.replayHops(plan.start, pool.WithImage(&first.pin.Image), hops); slices.ContainsFunc(pinned, changes) {
+	if pinned, _ := p.replayHops(plan.start, pool.WithImage(new(plan.start.Set.Model.Image.ReadBack())), hops); slices.ContainsFunc(pinned, changes) {
 		return nil
 	}
 	return first.pin
@@ -111,7 +111,7 @@ func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pi
 	steps := &p.Procedure
 	if named := pool.NamedImage(); pin == nil && plan.observed.NamedImage() == nil && named != nil && image.IsLatest(today, *named) {
 		// The proposed change is itself a pin.
-		pin = &report.Pin{Image: *named}
+		pin = &report.Pin{Image: named.ForReport()}
 	} else if p.edited(pool.Object) {
 		steps.First = append(steps.First, pool.Key())
 	}

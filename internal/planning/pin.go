@@ -16,7 +16,7 @@ import (
 func (p *planner) offerPin(plan *poolPlan, side Side) {
 	pool, today := plan.pool, plan.start.Set.Model.Image
 	present := pool.NamedImage()
-	if plan.verdict == report.Unchanged || !plan.start.known() || !pool.HasAMP {
+	if plan.verdict == report.Unchanged || !plan.start.known() || !pool.HasAMP || image.NamesNothing(today.Reference) {
 		return
 	}
 	if plan.start.Unlisted.NeedsListing() {
@@ -37,7 +37,7 @@ func (p *planner) offerPin(plan *poolPlan, side Side) {
 		}
 		return
 	}
-	again := p.predictTarget(plan.start, pool.WithImage(&pin.Image), side)
+	again := p.predictTarget(plan.start, pool.WithImage(new(today.ReadBack())), side)
 	switch {
 	case again.verdict == report.Unchanged:
 	case again.verdict != report.Unknown && again.verdict != report.Blocked && again.severity() < plan.severity():

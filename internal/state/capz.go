@@ -1,10 +1,6 @@
 package state
 
-import (
-	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"github.com/capz-doctor/capz-doctor/pkg/report"
-)
+import "k8s.io/apimachinery/pkg/util/intstr"
 
 // InfraStatus is the status that CAPZ's kinds share.
 type InfraStatus struct {
@@ -78,8 +74,8 @@ type Identity struct {
 
 // VMSpec is what a pool's template, an AzureMachine and a machine template say of a VM.
 type VMSpec struct {
-	VMSize string            `json:"vmSize,omitempty"`
-	Image  *report.ImageSpec `json:"image,omitempty"`
+	VMSize string     `json:"vmSize,omitempty"`
+	Image  *ImageSpec `json:"image,omitempty"`
 	// FailureDomain is not set on a pool.
 	FailureDomain string `json:"failureDomain,omitempty"`
 	OSDisk        struct {
@@ -117,10 +113,10 @@ type AzureMachinePool struct {
 	} `json:"spec,omitzero"`
 	Status struct {
 		InfraStatus
-		ProvisioningState      string            `json:"provisioningState,omitempty"`
-		Replicas               int               `json:"replicas,omitempty"`
-		Image                  *report.ImageSpec `json:"image,omitempty"`
-		LastReconciledReplicas int               `json:"lastReconciledReplicas,omitempty"`
+		ProvisioningState      string     `json:"provisioningState,omitempty"`
+		Replicas               int        `json:"replicas,omitempty"`
+		Image                  *ImageSpec `json:"image,omitempty"`
+		LastReconciledReplicas int        `json:"lastReconciledReplicas,omitempty"`
 	} `json:"status,omitzero"`
 }
 

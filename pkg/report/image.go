@@ -47,13 +47,12 @@ type MarketplaceImage struct {
 
 // GalleryImage is the computeGallery form of an ImageSpec. Without a
 // subscription and a resource group it names a community gallery.
-// CAPZ takes an empty string in either as set.
 type GalleryImage struct {
 	Gallery        string     `json:"gallery"`
 	Name           string     `json:"name"`
 	Version        string     `json:"version"`
-	SubscriptionID *string    `json:"subscriptionID,omitempty"`
-	ResourceGroup  *string    `json:"resourceGroup,omitempty"`
+	SubscriptionID string     `json:"subscriptionID,omitempty"`
+	ResourceGroup  string     `json:"resourceGroup,omitempty"`
 	Plan           *ImagePlan `json:"plan,omitempty"`
 }
 

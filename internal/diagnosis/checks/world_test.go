@@ -324,7 +324,7 @@ func (w *world) pinned(version string) report.Image {
 }
 
 func (w *world) spell(image string) {
-	w.amp.Spec.Template.Image = &report.ImageSpec{}
+	w.amp.Spec.Template.Image = &state.ImageSpec{}
 	_ = json.Unmarshal([]byte(image), w.amp.Spec.Template.Image)
 }
 

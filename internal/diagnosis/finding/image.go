@@ -48,7 +48,7 @@ func (l *List) Unavailable(fact *state.ImageFact, deployed image.Deployed, accou
 
 // VersionMismatch adds image-version-mismatch if a pinned reference image is
 // for another Kubernetes version, and otherwise returns nil.
-func (l *List) VersionMismatch(pinned *report.ImageSpec, holder *state.Object, version string) *Draft {
+func (l *List) VersionMismatch(pinned *state.ImageSpec, holder *state.Object, version string) *Draft {
 	if pinned == nil {
 		return nil
 	}

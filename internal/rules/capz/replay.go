@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -12,7 +13,7 @@ import (
 type Goal struct {
 	Model Model
 	// Spec is the image as written, which is what older releases judge staleness by.
-	Spec report.ImageSpec
+	Spec state.ImageSpec
 	// Rules is the behaviour of the controller's release.
 	Rules    release.Behaviour
 	Replicas int

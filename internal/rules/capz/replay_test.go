@@ -15,6 +15,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -143,11 +144,11 @@ func oneByOne(start capz.ScaleSet, goal capz.Goal, seed uint64) capz.Outcome {
 }
 
 func drawPool(t *rapid.T) (start capz.ScaleSet, goal capz.Goal) {
-	specs := []report.ImageSpec{
+	specs := []state.ImageSpec{
 		{ID: "a"}, {ID: "b"},
 		{SharedGallery: &report.SharedImage{SubscriptionID: "s", ResourceGroup: "r", Gallery: "g", Name: "n", Version: "1"}},
 	}
-	drawImage := func() (report.ImageSpec, image.Deployed) {
+	drawImage := func() (state.ImageSpec, image.Deployed) {
 		spec := rapid.SampledFrom(specs).Draw(t, "image")
 		deployed, _ := image.Deploy(spec)
 		return spec, deployed

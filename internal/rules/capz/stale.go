@@ -3,6 +3,7 @@ package capz
 import (
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -23,6 +24,6 @@ func (g Goal) stale(instance, model image.Deployed) bool {
 // FlagTellsImage reports whether a false latestModelApplied means that a machine
 // does not run the model's image. It does not where CAPZ wanted another image
 // than the model's, or spelled it so that no machine can match. wanted may be nil.
-func FlagTellsImage(model image.Deployed, wanted *report.ImageSpec) bool {
+func FlagTellsImage(model image.Deployed, wanted *state.ImageSpec) bool {
 	return wanted == nil || image.IsLatest(model, *wanted)
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -14,7 +15,7 @@ func Same(a, b Deployed) bool {
 
 // IsLatest is CAPZ's test for latestModelApplied. It compares the spec as
 // written with the instance as read back, so some spellings never pass.
-func IsLatest(instance Deployed, spec report.ImageSpec) bool {
+func IsLatest(instance Deployed, spec state.ImageSpec) bool {
 	if spec.ID != "" {
 		if asGallery := (Deployed{Reference: report.Image{ID: spec.ID}}).ReadBack(); asGallery.ComputeGallery != nil {
 			spec = asGallery
@@ -24,7 +25,7 @@ func IsLatest(instance Deployed, spec report.ImageSpec) bool {
 }
 
 // NeverLatest says why even a fresh instance of spec looks outdated to CAPZ, or returns "".
-func NeverLatest(spec report.ImageSpec) string {
+func NeverLatest(spec state.ImageSpec) string {
 	deployed, ok := Deploy(spec)
 	switch {
 	case !ok || IsLatest(deployed, spec):

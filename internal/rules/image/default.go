@@ -9,6 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -86,13 +87,13 @@ func fromTableOrGallery(images release.OSImages, version semver.Version, request
 		}
 	}
 	return Choice{
-		Spec: report.ImageSpec{ComputeGallery: &report.GalleryImage{Gallery: images.Gallery, Name: name, Version: version.String()}},
+		Spec: state.ImageSpec{ComputeGallery: &state.GalleryImage{Gallery: images.Gallery, Name: name, Version: version.String()}},
 		Rule: fmt.Sprintf("Kubernetes %s is not in the release's Marketplace table, so the community gallery is used", version),
 	}, nil
 }
 
-func marketplace(images release.OSImages, sku, version string) report.ImageSpec {
-	return report.ImageSpec{Marketplace: &report.MarketplaceImage{
+func marketplace(images release.OSImages, sku, version string) state.ImageSpec {
+	return state.ImageSpec{Marketplace: &report.MarketplaceImage{
 		Publisher: images.Publisher, Offer: images.Offer, SKU: sku, Version: version,
 	}}
 }

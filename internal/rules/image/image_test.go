@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
-
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -42,10 +42,10 @@ func TestWhatANameTells(t *testing.T) {
 }
 
 func TestSpellingsThatNeverMatch(t *testing.T) {
-	gallery := func(subscription, group *string, plan *report.ImagePlan) report.ImageSpec {
-		return report.ImageSpec{ComputeGallery: &report.GalleryImage{Gallery: "g", Name: "n", Version: "1", SubscriptionID: subscription, ResourceGroup: group, Plan: plan}}
+	gallery := func(subscription, group *string, plan *report.ImagePlan) state.ImageSpec {
+		return state.ImageSpec{ComputeGallery: &state.GalleryImage{Gallery: "g", Name: "n", Version: "1", SubscriptionID: subscription, ResourceGroup: group, Plan: plan}}
 	}
-	for want, specs := range map[bool][]report.ImageSpec{
+	for want, specs := range map[bool][]state.ImageSpec{
 		true:  {gallery(new("s"), nil, nil), gallery(new(""), nil, nil), gallery(new("s"), new("r"), &report.ImagePlan{}), {SharedGallery: &report.SharedImage{}}},
 		false: {gallery(nil, nil, nil), gallery(new("s"), new("r"), nil), {ID: private}, {ID: strings.ToLower(private)}, {ID: community}},
 	} {
@@ -76,7 +76,7 @@ func FuzzReference(f *testing.F) {
 				t.Error("a default image has no rule")
 			}
 		}
-		pin := image.Pin(deployed, nil).Image
+		pin := deployed.ReadBack()
 		if again, ok := image.Deploy(pin); ok && !image.Same(again, deployed) {
 			t.Errorf("the pin of %q deploys as %+v", id, again)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -64,7 +65,7 @@ func (c Choice) FromListing(versions []string) (Choice, error) {
 		return c, fmt.Errorf("the Marketplace lists no version of %s:%s:%s that starts with %s",
 			chosen.Publisher, chosen.Offer, chosen.SKU, c.ListingPrefix)
 	}
-	return Choice{Spec: report.ImageSpec{Marketplace: &chosen}, Rule: c.Rule}, nil
+	return Choice{Spec: state.ImageSpec{Marketplace: &chosen}, Rule: c.Rule}, nil
 }
 
 // CouldBe reports whether some listing would complete the choice to ref.

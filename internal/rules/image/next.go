@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
 // UnknownRuleError means that a release's rule for the image is not known.
@@ -18,7 +18,7 @@ func Rejected(err error) bool { return err != nil && !errors.As(err, new(Unknown
 
 // Choice is the image of the next machine, and the rule that chose it. The zero Choice names no image.
 type Choice struct {
-	Spec report.ImageSpec
+	Spec state.ImageSpec
 	Rule string
 	// ListingPrefix is set while the version must still come from the Marketplace listing.
 	ListingPrefix string
@@ -34,11 +34,11 @@ func (c Choice) Deployed() Deployed {
 func (c Choice) NeedsListing() bool { return c.ListingPrefix != "" }
 
 // Complete reports whether the choice names exactly one image.
-func (c Choice) Complete() bool { return c.Spec != report.ImageSpec{} && !c.NeedsListing() }
+func (c Choice) Complete() bool { return c.Spec != state.ImageSpec{} && !c.NeedsListing() }
 
 // Next returns the image that a release gives to the next machine: the one that
 // the spec names, or else the default. CAPZ never reads status.image back.
-func Next(rel release.Release, named *report.ImageSpec, request Request) (Choice, error) {
+func Next(rel release.Release, named *state.ImageSpec, request Request) (Choice, error) {
 	switch {
 	case rel.Behaviour.ImageChoice == "":
 		return Choice{}, UnknownRuleError{release.TopicImageChoice}
@@ -49,7 +49,7 @@ func Next(rel release.Release, named *report.ImageSpec, request Request) (Choice
 }
 
 // Named is the choice of a spec that names its image.
-func Named(spec report.ImageSpec) (Choice, error) {
+func Named(spec state.ImageSpec) (Choice, error) {
 	if _, ok := Deploy(spec); !ok {
 		return Choice{}, errors.New("spec.template.image is set, but names no image")
 	}

@@ -4,7 +4,9 @@ package image
 
 import (
 	"regexp"
+	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -21,7 +23,7 @@ type Deployed struct {
 }
 
 // Deploy returns what CAPZ sends to Azure for a spec. It reports false for a spec with no form set.
-func Deploy(spec report.ImageSpec) (Deployed, bool) {
+func Deploy(spec state.ImageSpec) (Deployed, bool) {
 	deployed := Deployed{HasPlan: HasPlan(spec)}
 	switch {
 	case spec.ID != "":
@@ -49,8 +51,11 @@ func galleryID(subscription, group, gallery, name, version string) string {
 		"/providers/Microsoft.Compute/galleries/" + gallery + "/images/" + name + "/versions/" + version
 }
 
+// NamesNothing reports whether a reference was built from an empty subscriptionID or resourceGroup.
+func NamesNothing(ref report.Image) bool { return strings.Contains(ref.ID, "//") }
+
 // HasPlan reports whether the spec carries a purchase plan.
-func HasPlan(spec report.ImageSpec) bool {
+func HasPlan(spec state.ImageSpec) bool {
 	shared := spec.SharedGallery
 	return spec.Marketplace != nil && spec.Marketplace.ThirdPartyImage ||
 		spec.ComputeGallery != nil && spec.ComputeGallery.Plan != nil ||
@@ -59,32 +64,32 @@ func HasPlan(spec report.ImageSpec) bool {
 
 // ReadBack returns the spec that CAPZ rebuilds from Azure's reply. It is empty
 // where CAPZ cannot parse the reference.
-func (d Deployed) ReadBack() report.ImageSpec {
+func (d Deployed) ReadBack() state.ImageSpec {
 	ref := d.Reference
 	switch {
 	case ref.ID != "":
 		if m := privateGalleryID.FindStringSubmatch(ref.ID); m != nil {
-			return report.ImageSpec{ComputeGallery: &report.GalleryImage{
+			return state.ImageSpec{ComputeGallery: &state.GalleryImage{
 				SubscriptionID: &m[1], ResourceGroup: &m[2], Gallery: m[3], Name: m[4], Version: m[5],
 			}}
 		}
-		return report.ImageSpec{ID: ref.ID}
+		return state.ImageSpec{ID: ref.ID}
 	case ref.CommunityGalleryImageID != "":
 		if m := communityGalleryID.FindStringSubmatch(ref.CommunityGalleryImageID); m != nil {
-			return report.ImageSpec{ComputeGallery: &report.GalleryImage{Gallery: m[1], Name: m[2], Version: m[3]}}
+			return state.ImageSpec{ComputeGallery: &state.GalleryImage{Gallery: m[1], Name: m[2], Version: m[3]}}
 		}
-		return report.ImageSpec{}
+		return state.ImageSpec{}
 	case ref.SharedGalleryImageID != "":
 		if m := privateGalleryID.FindStringSubmatch(ref.SharedGalleryImageID); m != nil {
-			return report.ImageSpec{SharedGallery: &report.SharedImage{
+			return state.ImageSpec{SharedGallery: &report.SharedImage{
 				SubscriptionID: m[1], ResourceGroup: m[2], Gallery: m[3], Name: m[4], Version: m[5],
 			}}
 		}
-		return report.ImageSpec{}
+		return state.ImageSpec{}
 	case ref == report.Image{}:
-		return report.ImageSpec{}
+		return state.ImageSpec{}
 	}
-	return report.ImageSpec{Marketplace: &report.MarketplaceImage{
+	return state.ImageSpec{Marketplace: &report.MarketplaceImage{
 		Publisher: ref.Publisher, Offer: ref.Offer, SKU: ref.SKU, Version: ref.Version, ThirdPartyImage: d.HasPlan,
 	}}
 }
