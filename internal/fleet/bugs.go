@@ -9,6 +9,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Exposure is a place in a cluster where a known bug's trigger is present.
@@ -21,6 +22,14 @@ type Exposure struct {
 	Field, Value string
 	// Struck is true where the bug's effect shows already.
 	Struck bool
+}
+
+// Severity is how bad the bug is here.
+func (e Exposure) Severity(bug release.Bug) report.Severity {
+	if e.Struck {
+		return bug.Struck
+	}
+	return bug.Severity
 }
 
 // Exposures finds a bug's trigger in a cluster, under a release of CAPZ.

@@ -114,18 +114,12 @@ func (f *Fleet) booting(i *Instance) bool {
 }
 
 func (f *Fleet) cohortOf(i *Instance, deployed image.Deployed) capz.Cohort {
-	c := capz.Cohort{ID: i.ID, Count: 1, Image: deployed, Created: machineCreated(i)}
+	c := capz.Cohort{ID: i.ID, Count: 1, Image: deployed, Created: machineCreated(i), Annotated: i.DeleteRequestedOn() != nil}
 	switch {
 	case i.State() == Failed || i.Leaving():
 		c.Health = capz.Doomed
 	case i.Dead() && !f.booting(i):
 		c.Health = capz.Unready
-	}
-	switch {
-	case i.AMPM != nil && i.AMPM.Annotated(state.AnnotationDeleteMachine):
-		c.Delete = capz.OnPoolMachine
-	case i.DeleteRequestedOn() != nil:
-		c.Delete = capz.OnMachine
 	}
 	return c
 }

@@ -3,6 +3,7 @@ package planning
 import (
 	"slices"
 
+	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -32,6 +33,25 @@ func (p *planner) checkBugs(hops []hop, core string) {
 				if d.Planned = !today[c.Key()+"/"+e.Object.Metadata.Name]; d.Planned && d.Severity == report.Info {
 					d.Severity = report.Warning
 				}
+			}
+		}
+	}
+}
+
+// findCures records, for each bug that is an error in today's fleet, the hop that leaves it behind.
+func (p *planner) findCures(hops []hop) {
+	for _, bug := range release.Bugs {
+		has := func(h hop) bool { return bug.In(h.Release.Version) }
+		if bug.Product == release.Core {
+			has = func(h hop) bool { return bug.In(h.core) }
+		}
+		at := slices.IndexFunc(hops, func(h hop) bool { return !has(h) })
+		if at < 0 || !has(hop{Side: p.Installed, core: p.observed.Install.Core}) {
+			continue
+		}
+		for _, c := range p.observed.Clusters {
+			if slices.ContainsFunc(p.observed.Exposures(bug, c, p.Installed.Release), func(e fleet.Exposure) bool { return e.Severity(bug) == report.Error }) {
+				p.Procedure.Hops[at].Cures = append(p.Procedure.Hops[at].Cures, "the known bug "+string(bug.Trigger)+" in "+c.Key())
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/rules/image"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
@@ -172,4 +173,20 @@ func TestTheReportSaysWhatAReleaseRestsOn(t *testing.T) {
 		}
 	}
 	wantPlan(t, planTo(t, st, "v1.28.2"), "mp0", "unknown")
+}
+
+func TestOlderReleasesAlsoCopyTheDeleteAnnotationFromTheMachine(t *testing.T) {
+	st := edgeCase(t, "edges", "annotated-size-change")
+	st.Kubernetes.AzureMachinePools[0].Spec.Template.Image = new(image.Deployed{Reference: *planTo(t, st, "v1.26.0").Pools[0].Plan.CurrentImage}.ReadBack())
+	for version, want := range map[string]string{"v1.11.8": "0", "v1.15.3": "1"} {
+		install(st, version)
+		if got := planTo(t, st, version).Pools[0].Plan.Replaced; !slices.Equal(got, []string{want}) {
+			t.Errorf("%s replaces %q", version, got)
+		}
+	}
+}
+
+func TestAStalledRollSaysHowFarItGets(t *testing.T) {
+	p := planTo(t, edgeCase(t, "after-v1.26.0", "image-changes-one-unready"), "v1.26.0").Pools[0].Plan
+	wantText(t, strings.Join(p.Notes, " "), "stalls with 0 nodes replaced, until 1 unready node")
 }

@@ -18,11 +18,12 @@ import (
 func (p *planner) replayHops(s start, pool *fleet.Pool, hops []hop) ([]prediction, start) {
 	results := make([]prediction, len(hops))
 	for at, h := range hops {
-		if !h.newCAPZ {
+		result := p.predictTarget(s, pool, h.Side)
+		if !h.newCAPZ && result.verdict != report.EndlessRoll {
+			// The core alone starts no roll in a pool, and ends none.
 			results[at].verdict = report.Unchanged
 			continue
 		}
-		result := p.predictTarget(s, pool, h.Side)
 		if ref := result.image.Deployed(); len(result.outcome.Changes) > 0 && result.verdict != report.Unknown &&
 			finding.Undeployable(p.ledger.Image(pool.Account(), pool.Location(), ref.Reference), ref) != "" {
 			result.verdict = report.Blocked
@@ -63,6 +64,9 @@ func (p *planner) planHops(plan *poolPlan, hops []hop) {
 			hop.Rolls, rollsAt, total = append(hop.Rolls, pool.Key()), append(rollsAt, hop.Version), total+result.outcome.Removed
 		}
 	}
+	if plan.today.verdict == report.EndlessRoll && (results[0].verdict == report.Unchanged || results[0].verdict == report.Roll) {
+		p.Procedure.Hops[0].Cures = append(p.Procedure.Hops[0].Cures, "the endless roll of "+pool.Key())
+	}
 	pin := p.pinForHops(plan, pool, hops, results)
 	p.addFirstSteps(plan, pool, pin, results)
 	if len(rollsAt) == 0 {
@@ -92,7 +96,7 @@ func (p *planner) planHops(plan *poolPlan, hops []hop) {
 func (p *planner) pinForHops(plan *poolPlan, pool *fleet.Pool, hops []hop, results []prediction) *report.Pin {
 	changes := func(result prediction) bool { return result.verdict != report.Unchanged }
 	at := slices.IndexFunc(results, changes)
-	if at < 0 || plan.today.replaces() && plan.today.covers(results[at]) && plan.verdict != report.EndlessRoll {
+	if at < 0 || plan.today.replaces() && plan.today.covers(results[at]) && plan.verdict != report.EndlessRoll && results[at].verdict != report.EndlessRoll {
 		return nil
 	}
 	first := &poolPlan{pool: pool, observed: plan.observed, start: plan.start, prediction: results[at], today: plan.today}
@@ -120,7 +124,7 @@ func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pi
 		if plan.pool.NamedImage() != nil {
 			moves = !image.Same(plan.image.Deployed(), today)
 		}
-		steps.Pins = append(steps.Pins, runbook.Pin{Pool: plan.observed, Pin: *pin, Temporary: moves})
+		steps.Pins = append(steps.Pins, runbook.Pin{Pool: plan.observed, Pin: *pin, Temporary: moves, StopsRoll: slices.ContainsFunc(results, prediction.replaces)})
 		return
 	}
 	for at, result := range results {

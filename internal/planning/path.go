@@ -2,6 +2,8 @@ package planning
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +32,9 @@ func (p *planner) planUpgrade(plans []*poolPlan, groups []*groupPlan) {
 	p.Procedure.Fleet, p.Procedure.Narrowed = p.observed, p.fleet.Narrowed
 	for _, h := range hops {
 		p.addHop(h)
+	}
+	if len(hops) == 0 {
+		p.Procedure.NewGates = p.newGates(p.Target.Release)
 	}
 	for _, plan := range plans {
 		if plan.observed != nil && len(hops) > 0 {
@@ -60,6 +65,7 @@ func (p *planner) planUpgrade(plans []*poolPlan, groups []*groupPlan) {
 			"Plan again without -n, -l, --cluster-name and --only-changed for the upgrade's commands.")
 	}
 	p.checkBugs(hops, core)
+	p.findCures(hops)
 	p.checkVersions(groups, core)
 	p.planChangeSteps()
 }
@@ -67,7 +73,7 @@ func (p *planner) planUpgrade(plans []*poolPlan, groups []*groupPlan) {
 // hops lists the upgrades in order, and returns the core that they end on. CAPZ moves by one minor at a time.
 func (p *planner) hops() (hops []hop, core string) {
 	var sides []Side
-	for _, step := range p.Catalogue.Path(p.Installed.Release.Version, p.Target.Release.Version, p.harmful) {
+	for _, step := range p.Catalogue.Path(p.Installed.place(), p.Target.place(), p.harmful) {
 		sides = append(sides, Side{Name: step.Version, Release: step, Known: true})
 	}
 	running, core := p.Installed, p.observed.Install.Core
@@ -91,7 +97,7 @@ func (p *planner) addHop(h hop) {
 	described := report.Hop{Version: h.Name, Core: h.Release.ClusterAPI, MinCore: h.Release.MinCore(), Rolls: []string{}}
 	upgrade := remedy.Upgrade{Core: h.core, NewCore: h.newCore, Variables: p.gateVariables(h)}
 	if h.newCAPZ {
-		upgrade.CAPZ = h.Name
+		upgrade.CAPZ, upgrade.NewGates = h.Name, p.newGates(h.Release)
 	}
 	if h.newCore {
 		described.CoreTo = h.core
@@ -102,6 +108,27 @@ func (p *planner) addHop(h hop) {
 	}
 	described.Command = remedy.All(step.Commands).String()
 	p.Path, p.Procedure.Hops = append(p.Path, described), append(p.Procedure.Hops, step)
+}
+
+// newGates names the gates of a release that the plan sets to another value than today's.
+func (p *planner) newGates(rel release.Release) []string {
+	var gates []string
+	for _, name := range slices.Sorted(maps.Keys(p.Gates)) {
+		gate, has := rel.Gates[name]
+		today, set := p.observed.Install.Gates[name]
+		if !set {
+			today = gate.Default
+		}
+		if !has || today == p.Gates[name] {
+			continue
+		}
+		described := fmt.Sprintf("%s=%t", name, p.Gates[name])
+		if gate.Variable != "" {
+			described += " (the variable " + gate.Variable + ")"
+		}
+		gates = append(gates, described)
+	}
+	return gates
 }
 
 // gateVariables returns the clusterctl variables that keep today's feature gates, since it renders them anew.
@@ -144,7 +171,7 @@ func (p *planner) gateVariables(h hop) map[string]bool {
 }
 
 func (p *planner) reportPath() {
-	from, to := p.Installed.Release.Version, p.Target.Release.Version
+	from, to := p.Installed.place(), p.Target.place()
 	switch minors := release.MinorsBetween(from, to); {
 	case p.Installed.Name == "" || from == "":
 		p.ledger.Uncheck("the upgrade path, since the installed release is not known: name it with --from", "")

@@ -18,12 +18,14 @@ import (
 type Side struct {
 	// Name is the version or tag as the user knows it, or "" where it was not detected.
 	Name string
-	// Release has the behaviour, and its Version the place among the releases.
-	// That differs from Name where another release is assumed.
+	// Release has the behaviour. Its Version differs from Name where another release is assumed.
 	Release release.Release
 	// Known is false where nothing is known of its behaviour.
 	Known bool
 }
+
+// place is the side's version on the upgrade path: its own, or else the release that it is taken for.
+func (s Side) place() string { return cmp.Or(release.Base(s.Name), s.Release.Version) }
 
 // Options are the inputs besides the fleet.
 type Options struct {

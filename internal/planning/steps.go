@@ -24,12 +24,13 @@ func (p *planner) planChangeSteps() {
 	for _, edit := range p.Edits {
 		version, path := versionOf(edit.New)
 		o := edit.New.Head()
-		// The topology controller moves what it owns.
-		if version == nil || edit.Old == nil || clusterapi.Owned(o) && o.Kind != state.KindCluster {
+		if version == nil || edit.Old == nil {
 			continue
 		}
 		if today, _ := versionOf(edit.Old); today == nil || !clusterapi.SameVersion(*today, *version) {
-			p.Procedure.Versions = append(p.Procedure.Versions, runbook.Version{Object: o, Path: path, To: *version})
+			p.Procedure.Versions = append(p.Procedure.Versions, runbook.Version{
+				Object: o, Path: path, To: *version, InManifests: edit.Manifest != nil, ByTopology: clusterapi.Owned(o) && o.Kind != state.KindCluster,
+			})
 		}
 	}
 	for _, d := range p.Drafts {

@@ -127,8 +127,8 @@ func (p *planner) roll(plan *poolPlan) *finding.Draft {
 // advisePause adds a pause with its undo. A pool that is paused already is left as it is.
 func (p *planner) advisePause(d *finding.Draft, pool *fleet.Pool, step string) {
 	if !pool.Paused() {
-		d.Do(step, remedy.PausePool(p.fleet, pool), "a paused pool neither scales nor heals").
-			Do("End the pause when the roll suits you.", remedy.ResumePool(p.fleet, pool), "the roll starts at once")
+		d.Do(step, remedy.PauseGroup(p.fleet, &pool.Group), "a paused pool neither scales nor heals").
+			Do("End the pause when the roll suits you.", remedy.ResumeGroup(p.fleet, &pool.Group), "the roll starts at once")
 	}
 }
 

@@ -95,6 +95,7 @@ func saved(ctx context.Context, source Source) (st *state.State, err error) {
 	// With saved state, contexts only go into the printed commands.
 	st.Context = cmp.Or(source.Kube.Context, st.Context)
 	st.Kubeconfig = cmp.Or(source.Kube.Kubeconfig, st.Kubeconfig)
+	st.Connection = source.Kube.Connection()
 	if len(source.WorkloadContexts) > 0 {
 		st.WorkloadContexts = source.WorkloadContexts
 	}

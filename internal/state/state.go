@@ -40,6 +40,8 @@ type State struct {
 	// Context and Kubeconfig let printed commands name the cluster that was read.
 	Context    string `json:"context,omitempty"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
+	// Connection holds the other flags that they must repeat. It belongs to one run, and is never stored.
+	Connection []ConnectionFlag `json:"-"`
 	// WorkloadContexts maps "namespace/cluster" or "cluster" to the user's context.
 	WorkloadContexts map[string]string `json:"workloadContexts,omitempty"`
 	// Scope is what the reading was narrowed to; nothing outside it was read in Azure.

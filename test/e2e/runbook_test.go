@@ -21,10 +21,14 @@ func windowsFleet(t *testing.T) *scenario.Fleet {
 		Patch("AzureMachinePool/pool-0000", `spec: {template: {osDisk: {osType: Windows}}}`)
 }
 
+// withNewMachines is a fleet after the hops, with new machines in its control plane and deployments.
+func withNewMachines(fleet *scenario.Fleet) *scenario.Fleet {
+	return fleet.Replace(`v1\.24\.2`, "v1.26.1", `v1\.13\.3`, "v1.13.5", `(-(cp|md\d))-(\d)\b`, "${1}-new${3}")
+}
+
 // upgradedFleet is windowsFleet once every machine has been replaced for Kubernetes v1.35.0.
 func upgradedFleet(t *testing.T) *scenario.Fleet {
-	return windowsFleet(t).Replace(`v1\.24\.2`, "v1.26.1", `v1\.13\.3`, "v1.13.5", `1\.34\.2`, "1.35.0", "win-2019", "win-2022",
-		`("vmId":")[0-9a-f]{4}`, "${1}ffff", `(-(cp|md\d))-(\d)\b`, "${1}-new${3}")
+	return withNewMachines(windowsFleet(t)).Replace(`1\.34\.2`, "1.35.0", "win-2019", "win-2022", `("vmId":")[0-9a-f]{4}`, "${1}ffff")
 }
 
 func serveRunbook(t *testing.T) (*world, []string) {
@@ -36,11 +40,15 @@ func serveRunbook(t *testing.T) (*world, []string) {
 	}
 	r := w.report(0, "plan-upgrade", "--to", "v1.26.1", "--core-to", "v1.13.5", "--kubernetes-version", "v1.35.0")
 	expectSame(t, 4, *r.Pools[0].Plan.Replacements)
+	return w, commandsOf(r)
+}
+
+func commandsOf(r *report.Report) []string {
 	var lines []string
 	for _, step := range r.Runbook {
 		lines = append(lines, step.Commands...)
 	}
-	return w, lines
+	return lines
 }
 
 // paste runs one line of a runbook, with only the fleet's time added, and returns its exit code.
@@ -72,6 +80,17 @@ func (w *world) standInForClusterctl(line string) {
 	}
 }
 
+// replaceMachines stands in for the rolls of the control plane and the deployments. The pool keeps its pin, its version and its nodes.
+func (w *world) replaceMachines() {
+	pin := w.shell(`kubectl get azuremachinepool pool-0000 -o jsonpath='{.spec.template.image}'`)
+	now := w.fleet.Now
+	w.become(withNewMachines(windowsFleet(w.t)).Patch("AzureMachinePool/pool-0000", `spec: {template: {image: `+pin+`}}`).
+		Patch("KubeadmControlPlane/*", `{spec: {version: v1.35.0}, status: {version: v1.35.0}}`).
+		Patch("MachineDeployment/*", `spec: {template: {spec: {version: v1.35.0}}}`).Patch("MachineSet/*", `spec: {template: {spec: {version: v1.35.0}}}`).
+		Patch("Machine/*", `spec: {version: v1.35.0}`))
+	w.fleet.Now = now
+}
+
 func TestTheRunbookRunsFromTopToBottom(t *testing.T) {
 	w, lines := serveRunbook(t)
 	for at, line := range lines {
@@ -85,6 +104,11 @@ func TestTheRunbookRunsFromTopToBottom(t *testing.T) {
 		case strings.HasPrefix(line, "kubectl wait"):
 			expectSame(t, "v1.34.2 v1.34.2 v1.34.2", w.shell(`kubectl get machinepools,machinedeployments -o jsonpath='{.items[*].spec.template.spec.version}'`))
 			w.shell(`kubectl patch $(kubectl get kubeadmcontrolplanes -o name) --subresource status --type merge -p '{"status":{"version":"v1.35.0"}}'`)
+		case strings.Contains(line, "verify --before before-control-planes"):
+			if exit, output := w.paste(strings.Replace(line, "--wait 2h", "--wait 1s", 1)); exit == 0 {
+				t.Fatalf("%s passes before any machine is replaced: %s", line, output)
+			}
+			w.replaceMachines()
 		case at == len(lines)-1:
 			expectSame(t, "v1.35.0 v1.35.0 v1.35.0", w.shell(`kubectl get machinepools,machinedeployments -o jsonpath='{.items[*].spec.template.spec.version}'`))
 			expectSame(t, "", w.shell(`kubectl get azuremachinepools -o jsonpath='{.items[*].spec.template.image}{.items[*].metadata.annotations.cluster\.x-k8s\.io/paused}'`))
@@ -106,6 +130,30 @@ func TestPinsThatWereNeverAppliedStopTheRunbook(t *testing.T) {
 	}
 	if exit, output := w.paste(lines[1]); exit != 2 || !strings.Contains(output, "upgrade-rolls-nodes") {
 		t.Errorf("%s\nexit %d: %s", lines[1], exit, output)
+	}
+}
+
+func TestAMissingPinThatOnlyKeepsTheModelStopsTheRunbook(t *testing.T) {
+	w := serve(t, scenario.Cluster(t, "main", 1, true).Patch("MachinePool/main-0", `metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: autoscaler}}`)).aged()
+	scenario.Cluster(t, "spare", 1, false).Replace(`1\.34\.2`, "1.30.5").LoadAzure(w.arm)
+	lines := commandsOf(w.report(0, "plan-upgrade", "--to", "v1.18.0"))
+	pin, proof := lines[0], lines[2]
+	if exit, output := w.paste(proof); exit == 0 {
+		t.Errorf("%s passes with no pin: %s", proof, output)
+	}
+	w.shell(pin)
+	w.shell(proof)
+}
+
+func TestPrintedLinesReachTheServerThatThePlanRead(t *testing.T) {
+	w := serve(t, scenario.Cluster(t, "main", 1, true)).aged()
+	scenario.Cluster(t, "spare", 1, false).Replace(`1\.34\.2`, "1.30.5").LoadAzure(w.arm)
+	// The context alone names the other server, which has no pool.
+	lines := commandsOf(w.report(0, "plan-upgrade", "--to", "v1.18.0", "--context", workloadContext, "--cluster", managementContext, "--user", managementContext))
+	for _, line := range lines[:2] {
+		if exit, output := w.paste(line); exit != 0 {
+			t.Errorf("%s\nexit %d: %s", line, exit, output)
+		}
 	}
 }
 

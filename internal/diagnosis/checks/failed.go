@@ -25,7 +25,7 @@ func checkFailed(r *run, i *fleet.Instance) {
 	case i.Serving() && spared == "" && known:
 		d = r.Add(code.InstanceFailedServing, report.Error, "Failed in Azure, but serving, and CAPZ is about to delete it").
 			Then(report.Heals, "CAPZ drains and deletes every Failed instance at its next reconcile, whatever maxUnavailable says.").
-			Do("To keep it, pause the pool now.", remedy.PausePool(r.fleet, i.Pool), "the pool neither scales nor heals until you remove the annotation")
+			Do("To keep it, pause the pool now.", remedy.PauseGroup(r.fleet, &i.Pool.Group), "the pool neither scales nor heals until you remove the annotation")
 	case i.Serving():
 		d = r.Add(code.InstanceFailedServing, report.Warning, "Failed in Azure, but serving: do not delete it as dead")
 	case i.Stopped():

@@ -36,7 +36,7 @@ func checkPoolPause(r *run, pool *fleet.Pool) {
 		r.Add(code.ReconcilePaused, report.Info, "the pool is paused").OnPool(pool).
 			Saw(finding.Name(amp), "annotation "+state.AnnotationPaused, "present", time.Time{}).
 			Then(report.DoesNotHeal, "CAPZ neither writes the scale set nor adds or removes machines until the pause ends.").
-			Do("Resume when the reason for the pause is over.", remedy.ResumePool(r.fleet, pool), resumeRisk)
+			Do("Resume when the reason for the pause is over.", remedy.ResumeGroup(r.fleet, &pool.Group), resumeRisk)
 	case slices.Contains(pool.Halts, capz.Unwatched):
 		r.Add(code.ReconcilePaused, report.Info, "CAPZ does not watch the pool: %s", pool.Unwatched).OnPool(pool).
 			Saw(finding.Name(&r.fleet.Install.Controllers[0].Object), "args", pool.Unwatched, time.Time{}).

@@ -11,10 +11,7 @@ import (
 
 // KnownBug adds the finding for a bug of one release, where its trigger is present.
 func (l *List) KnownBug(bug release.Bug, version string, e fleet.Exposure) *Draft {
-	d := l.Add(code.KnownBug, bug.Severity, "%s %s %s", bug.Product, version, bug.Summary).InCluster(e.Cluster)
-	if e.Struck {
-		d.Severity = bug.Struck
-	}
+	d := l.Add(code.KnownBug, e.Severity(bug), "%s %s %s", bug.Product, version, bug.Summary).InCluster(e.Cluster)
 	if e.Group != nil {
 		d.OnGroup(e.Group)
 	}

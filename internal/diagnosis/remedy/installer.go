@@ -23,6 +23,8 @@ type Upgrade struct {
 	NewCore bool
 	// Variables are the feature gates for clusterctl.
 	Variables map[string]bool
+	// NewGates describes the gates that the plan changes, for the installers that take no variables here.
+	NewGates []string
 }
 
 // coreRoles are the providers that share the core's version, in the order of their upgrade.
@@ -31,17 +33,27 @@ var coreRoles = []state.ProviderRole{state.ProviderCore, state.ProviderBootstrap
 // Steps says how to make the upgrade with the tool that installed CAPZ. There are commands only where that tool is known to work.
 func (u Upgrade) Steps(f *fleet.Fleet) (how string, commands []Command) {
 	install := f.Install
+	gates := " Keep the feature gates."
+	if len(u.NewGates) > 0 {
+		gates = " First set " + strings.Join(u.NewGates, " and ") + " in its settings, so that the new controller starts with that: the plan rests on it. Keep the other feature gates."
+	}
 	switch {
 	case u.CAPZ != "" && release.Base(u.CAPZ) == "":
-		return "Install " + u.what() + " in the way that its makers describe.", nil
+		how = "Install " + u.what() + " in the way that its makers describe." + gates
 	case install.Installer == fleet.Helm:
-		return "Helm installed CAPZ. Move its chart, or its image tag and CRDs, to " + u.what() + ". Keep the feature gates.", nil
+		how = "Helm installed CAPZ. Move its chart, or its image tag and CRDs, to " + u.what() + "." + gates
 	case install.Installer == fleet.Clusterctl && (!u.NewCore || install.Inventory[state.ProviderCore] != nil):
-		return u.byClusterctl(f)
+		how, commands = u.byClusterctl(f)
 	case install.Managed[state.ProviderCAPZ] != nil && (!u.NewCore || install.Managed[state.ProviderCore] != nil):
-		return u.byOperator(f)
+		how, commands = u.byOperator(f)
+		how += gates
+	default:
+		how = "No inventory or provider object says how the controllers were installed. With the tool that did it, move to " + u.what() + "." + gates
 	}
-	return "No inventory or provider object says how the controllers were installed. With the tool that did it, move to " + u.what() + ". Keep the feature gates.", nil
+	if release.Base(install.Version) != install.Version && u.CAPZ != "" && release.Base(u.CAPZ) == u.CAPZ {
+		how += " Today's " + install.Version + " is a vendor's build: take the vendor's build of " + u.CAPZ + ", or its changes are lost."
+	}
+	return how, commands
 }
 
 func (u Upgrade) what() string {
@@ -60,7 +72,7 @@ func (u Upgrade) byClusterctl(f *fleet.Fleet) (string, []Command) {
 	for _, name := range slices.Sorted(maps.Keys(u.Variables)) {
 		command += Command(fmt.Sprintf("%s=%t ", notVariable.ReplaceAllString(name, "_"), u.Variables[name]))
 	}
-	command += Management(f, "--kubeconfig-context", "clusterctl", "upgrade", "apply")
+	command += clusterctl(f, "upgrade", "apply")
 	// clusterctl refuses a provider that is not in its inventory.
 	add := func(flag string, role state.ProviderRole, name, version string) {
 		if provider := f.Install.Inventory[role]; provider != nil && version != "" {

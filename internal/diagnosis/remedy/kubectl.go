@@ -9,12 +9,30 @@ import (
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
-// managementVariable stands in for the context where the State was not read live.
-const managementVariable = "MGMT_CONTEXT"
+// The shell variables that stand in for what a command cannot name.
+const (
+	// ManagementVariable is the context, where the State was not read live.
+	ManagementVariable = "MGMT_CONTEXT"
+	// ClusterctlVariable is a kubeconfig for clusterctl.
+	ClusterctlVariable = "CLUSTERCTL_KUBECONFIG"
+)
 
-// Management starts a command against the management cluster, naming its context with the given flag.
-func Management(f *fleet.Fleet, contextFlag string, words ...string) Command {
-	command := withKubeconfig(f, New(words...))
+// connected starts a command that takes kubectl's flags, with the connection by which the management cluster was read.
+func connected(f *fleet.Fleet, words ...string) Command {
+	command := withContext(f, New(words...), "--context")
+	for _, flag := range f.State.Connection {
+		if flag.Secret {
+			command = command.With("--" + flag.Name).WithVariable("KUBE_" + flag.Name)
+		} else {
+			command = command.With("--" + flag.Name + "=" + flag.Value)
+		}
+	}
+	return command
+}
+
+// withContext names the management cluster's kubeconfig and context.
+func withContext(f *fleet.Fleet, command Command, contextFlag string) Command {
+	command = withKubeconfig(f, command)
 	switch {
 	case f.State.Context != "":
 		return command.With(contextFlag, f.State.Context)
@@ -22,12 +40,12 @@ func Management(f *fleet.Fleet, contextFlag string, words ...string) Command {
 		// Inside a pod there is no context to name.
 		return command
 	}
-	return command.With(contextFlag).WithVariable(managementVariable)
+	return command.With(contextFlag).WithVariable(ManagementVariable)
 }
 
 // Kubectl starts a kubectl command in a namespace of the management cluster.
 func Kubectl(f *fleet.Fleet, namespace string, words ...string) Command {
-	return Management(f, "--context", append([]string{"kubectl"}, words...)...).With("-n", namespace)
+	return connected(f, append([]string{"kubectl"}, words...)...).With("-n", namespace)
 }
 
 func withKubeconfig(f *fleet.Fleet, command Command) Command {
@@ -67,16 +85,6 @@ func PinCommand(f *fleet.Fleet, pool *fleet.Pool, pin report.Pin) Command {
 		return ""
 	}
 	return Patch(f, pool.Object, string(patch))
-}
-
-// PausePool stops CAPZ from writing the scale set and from choosing machines to delete.
-func PausePool(f *fleet.Fleet, pool *fleet.Pool) Command {
-	return Verb(f, "annotate", pool.Object, state.AnnotationPaused+"=true", "--overwrite")
-}
-
-// ResumePool undoes PausePool.
-func ResumePool(f *fleet.Fleet, pool *fleet.Pool) Command {
-	return RemoveAnnotation(f, pool.Object, state.AnnotationPaused)
 }
 
 // ResumeCluster ends a Cluster's spec.paused.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // RemoveCondition takes one condition out of a status. It fails if another has taken that place.
@@ -48,5 +49,28 @@ func All(commands []Command) Command {
 
 // Doctor starts a command of this tool against the live management cluster.
 func Doctor(f *fleet.Fleet, words ...string) Command {
-	return Management(f, "--context", append([]string{"capz-doctor"}, words...)...)
+	return connected(f, append([]string{"capz-doctor"}, words...)...)
+}
+
+// clusterctl starts a command of that tool. It lacks flags such as --server and --as, so in their place it needs a kubeconfig that says the same.
+func clusterctl(f *fleet.Fleet, words ...string) Command {
+	command := New("clusterctl").With(words...)
+	if len(f.State.Connection) > 0 {
+		return command.With("--kubeconfig").WithVariable(ClusterctlVariable)
+	}
+	return withContext(f, command, "--kubeconfig-context")
+}
+
+// CheckPin fails unless a pool's spec has the pin's image.
+func CheckPin(f *fleet.Fleet, pool *fleet.Pool, pin report.Pin) Command {
+	field, value := "id", pin.Image.ID
+	switch spec := pin.Image; {
+	case spec.Marketplace != nil:
+		field, value = "marketplace.version", spec.Marketplace.Version
+	case spec.ComputeGallery != nil:
+		field, value = "computeGallery.version", spec.ComputeGallery.Version
+	case spec.SharedGallery != nil:
+		field, value = "sharedGallery.version", spec.SharedGallery.Version
+	}
+	return AwaitField(f, pool.Object, "spec.template.image."+field, value, "0s")
 }

@@ -9,21 +9,20 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/release"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 const (
-	finalSnapshot = "before.json.gz"
+	finalSnapshot     = "before.json.gz"
+	manifestsVariable = "MANIFESTS"
 	// rollTime is how long a step waits for machines to be replaced.
 	rollTime = "2h"
 )
 
-// The plan's flags, by the commands that repeat them. Those of input files and output formats are never repeated.
+// The plan's flags, by the commands that repeat them. Those of input files and output formats are never
+// repeated, and those of the connection come with the fleet.
 var (
-	readFlags = []string{
-		"workload-context", "read-nodes", "no-azure", "require-azure", "azure-auth", "azure-endpoint", "timeout", "assume-release", "allow-incomplete",
-		"as", "as-uid", "as-group", "cluster", "user", "server", "certificate-authority", "client-certificate", "client-key",
-		"insecure-skip-tls-verify", "tls-server-name", "request-timeout",
-	}
+	readFlags   = []string{"workload-context", "read-nodes", "no-azure", "require-azure", "azure-auth", "azure-endpoint", "timeout", "request-timeout", "assume-release", "allow-incomplete"}
 	gateFlags   = []string{"waivers", "ignore"}
 	healthFlags = []string{"fail-scope", "stuck-after"}
 	changeFlags = []string{"prune", "only-changed"}
@@ -51,10 +50,19 @@ func (w *writer) repeat(command remedy.Command, names ...string) remedy.Command 
 
 func (w *writer) doctor(words ...string) remedy.Command {
 	command := w.repeat(remedy.Doctor(w.Fleet, words...), readFlags...)
-	if !w.upgraded {
-		command = w.repeat(command, "from")
+	switch {
+	case w.running == nil:
+		return w.repeat(command, "from")
+	case w.untagged() && release.Base(w.running.Version) != "":
+		return command.With("--from", w.running.Version)
 	}
 	return command
+}
+
+// untagged reports whether the cluster will not tell its release after a hop either, as with a digest or a product's version.
+func (w *writer) untagged() bool {
+	tag := w.Fleet.Install.Version
+	return release.Base(tag) == "" && (tag != "" || w.Fleet.Live())
 }
 
 func (w *writer) scoped(words ...string) remedy.Command {
@@ -68,7 +76,11 @@ func (w *writer) scoped(words ...string) remedy.Command {
 }
 
 func (w *writer) preflight(plan planFlags) remedy.Command {
-	return w.repeat(plan(w.scoped("preflight")), slices.Concat(gateFlags, healthFlags)...)
+	command := w.repeat(plan(w.scoped("preflight")), slices.Concat(gateFlags, healthFlags)...)
+	if len(w.cures()) > 0 && !slices.Contains(w.Flags["fail-scope"], "plan") {
+		return command.With("--fail-scope", "plan")
+	}
+	return command
 }
 
 func (w *writer) snapshot(file string, plan planFlags) remedy.Command {
@@ -79,10 +91,11 @@ func (w *writer) verify(file string) remedy.Command {
 	return w.repeat(w.doctor("verify", "--before", file, "--wait", rollTime), gateFlags...)
 }
 
+// wholeFleet is the same plan without its scope.
 func (w *writer) wholeFleet() remedy.Command {
 	w.Flags = maps.Clone(w.Flags)
 	delete(w.Flags, "only-changed")
-	return w.wholePlan()(w.doctor("plan-upgrade", "-o", "markdown"))
+	return w.wholePlan(w.doctor("plan-upgrade", "-o", "markdown"))
 }
 
 // target plans the providers' move to one release, with the core if one is given.
@@ -109,24 +122,22 @@ func (w *writer) target(version, core string) planFlags {
 }
 
 // wholePlan plans all that this plan did.
-func (w *writer) wholePlan() planFlags {
-	return func(command remedy.Command) remedy.Command {
-		if provider := w.report.Provider; len(w.report.Path) > 0 || len(w.Flags["to"]) > 0 || len(w.Gates) > 0 {
-			command = w.target(provider.Target, provider.CoreTarget)(command)
-		}
-		if w.KubernetesVersion != "" {
-			command = command.With("--kubernetes-version", w.KubernetesVersion)
-		}
-		paths := slices.DeleteFunc(slices.Clone(w.Flags["with"]), func(path string) bool { return path == "-" })
-		for _, path := range paths {
-			command = command.With("--with", path)
-		}
-		if w.Manifests && (len(paths) == 0 || len(paths) < len(w.Flags["with"])) {
-			// They came from standard input, or through the Go API.
-			command = command.With("--with").WithVariable("MANIFESTS")
-		}
-		return w.repeat(command, changeFlags...)
+func (w *writer) wholePlan(command remedy.Command) remedy.Command {
+	if provider := w.report.Provider; len(w.report.Path) > 0 || len(w.Flags["to"]) > 0 || len(w.Gates) > 0 {
+		command = w.target(provider.Target, provider.CoreTarget)(command)
 	}
+	if w.KubernetesVersion != "" {
+		command = command.With("--kubernetes-version", w.KubernetesVersion)
+	}
+	paths := slices.DeleteFunc(slices.Clone(w.Flags["with"]), func(path string) bool { return path == "-" })
+	for _, path := range paths {
+		command = command.With("--with", path)
+	}
+	if w.Manifests && (len(paths) == 0 || len(paths) < len(w.Flags["with"])) {
+		// They came from standard input, or through the Go API.
+		command = command.With("--with").WithVariable(manifestsVariable)
+	}
+	return w.repeat(command, changeFlags...)
 }
 
 // ignoring waives one code for the groups that the plan expects to raise it.
@@ -140,4 +151,26 @@ func ignoring(command remedy.Command, code string, groups []*fleet.Group) remedy
 		words = append(words, "--ignore", code+"="+key)
 	}
 	return command.With(words...)
+}
+
+// variables says what to set each shell variable to.
+var variables = [][2]string{
+	{remedy.ManagementVariable, "the management cluster's context"},
+	{remedy.ClusterctlVariable, "a kubeconfig whose current context has the server and the identity of this plan, since clusterctl takes no flags for those"},
+	{manifestsVariable, "a saved copy of the proposed manifests"},
+	{"KUBE_SERVER", "the plan's --server"},
+	{"KUBE_TOKEN", "the plan's --token"},
+	{"KUBE_PASSWORD", "the plan's --password"},
+}
+
+// preface says how to run the steps, and which variables they need.
+func preface(steps []report.RunbookStep) report.RunbookStep {
+	text := "Run the lines in order, and stop at the first that fails."
+	for _, variable := range variables {
+		uses := func(command string) bool { return strings.Contains(command, "${"+variable[0]+":?}") }
+		if slices.ContainsFunc(steps, func(step report.RunbookStep) bool { return slices.ContainsFunc(step.Commands, uses) }) {
+			text += " Set " + variable[0] + " to " + variable[1] + "."
+		}
+	}
+	return report.RunbookStep{Stage: report.StageBefore, Title: "How to run this", Text: text}
 }

@@ -29,6 +29,8 @@ type Procedure struct {
 	// Versions are those that the change sets. Rolls are the groups that the change is known to roll.
 	Versions []Version
 	Rolls    []*fleet.Group
+	// NewGates describes the feature gates that change while the release stays.
+	NewGates []string
 }
 
 // Pin keeps a pool on its image during the hops.
@@ -37,6 +39,8 @@ type Pin struct {
 	Pin  report.Pin
 	// Temporary is true where the change then gives the pool another image.
 	Temporary bool
+	// StopsRoll is true where nodes would go without it. preflight only warns of a new model that replaces none.
+	StopsRoll bool
 }
 
 // Hop is one upgrade of the providers.
@@ -44,12 +48,16 @@ type Hop struct {
 	Commands []remedy.Command
 	// Rolls are the groups that roll here in spite of the pins.
 	Rolls []*fleet.Group
+	// Cures names the errors of today's fleet that this hop ends.
+	Cures []string
 }
 
 // Version is the Kubernetes version of one object.
 type Version struct {
 	Object   *state.Object
 	Path, To string
+	// InManifests is true where the manifests hold the object, and ByTopology where its Cluster sets its version.
+	InManifests, ByTopology bool
 }
 
 // Request is what the user asked to plan.
@@ -66,14 +74,15 @@ type writer struct {
 	Request
 	report *report.Report
 	steps  []report.RunbookStep
-	// upgraded is true after the first hop.
-	upgraded bool
+	// done counts the hops that have been made, and running is the last of them.
+	done    int
+	running *report.Hop
 }
 
 // Write returns the steps for a report that holds a plan.
 func Write(r *report.Report, procedure Procedure, request Request) []report.RunbookStep {
 	w := &writer{Procedure: procedure, Request: request, report: r}
-	changes := r.Provider.Change != ""
+	changes := r.Provider.Change != "" || len(w.NewGates) > 0
 	switch {
 	case len(r.Path) == 0 && !changes:
 		w.add(report.StageApply, "", "The target is the installed release, so there is nothing to apply.")
@@ -85,6 +94,7 @@ func Write(r *report.Report, procedure Procedure, request Request) []report.Runb
 	}
 	if len(r.Path) > 0 {
 		w.prepare()
+		w.prove()
 	}
 	for at := range r.Path {
 		w.hop(at, !changes && at == len(r.Path)-1)
@@ -92,7 +102,16 @@ func Write(r *report.Report, procedure Procedure, request Request) []report.Runb
 	if changes {
 		w.change()
 	}
-	return w.steps
+	return slices.Insert(w.steps, 0, preface(w.steps))
+}
+
+// cures names the errors that only the hops still to come can end. They must not fail the checks before those.
+func (w *writer) cures() []string {
+	var cures []string
+	for _, hop := range w.Hops[w.done:] {
+		cures = append(cures, hop.Cures...)
+	}
+	return cures
 }
 
 func (w *writer) add(stage report.Stage, title, text string, commands ...remedy.Command) {
@@ -103,7 +122,7 @@ func (w *writer) add(stage report.Stage, title, text string, commands ...remedy.
 	w.steps = append(w.steps, step)
 }
 
-// prepare applies the pins, and proves on the live cluster that they hold.
+// prepare applies the pins, and what else must go in before the first hop.
 func (w *writer) prepare() {
 	var pins []remedy.Command
 	var files []string
@@ -119,11 +138,19 @@ func (w *writer) prepare() {
 		w.add(report.StageBefore, "Apply these AzureMachinePools first", "The hops were planned with the proposed form of "+text.List(w.First, 10)+
 			". Apply those from your manifests now; by themselves they roll nothing.")
 	}
+}
+
+// prove checks on the live cluster that the pins hold, and that the fleet is healthy.
+func (w *writer) prove() {
 	var rolls []*fleet.Group
 	for _, hop := range w.Hops {
 		rolls = append(rolls, hop.Rolls...)
 	}
 	advice := "This reads the live cluster. It fails if the fleet is unhealthy, or if anything would roll that this plan does not expect, as when a pin is missing."
+	if cures := w.cures(); len(cures) > 0 {
+		advice = "This reads the live cluster. It fails if anything would roll that this plan does not expect, as when a pin is missing. " +
+			"The upgrade is the cure for " + text.List(cures, 3) + ", so today's faults do not fail it: read them yourself."
+	}
 	if len(rolls) > 0 {
 		advice += " Each --ignore names a group that does roll: go on only if you accept that."
 	}
@@ -136,6 +163,11 @@ func (w *writer) prepare() {
 	}
 	provider := w.report.Provider
 	proofs = append(proofs, ignoring(w.preflight(w.target(provider.Target, provider.CoreTarget)), code.UpgradeRollsNodes, rolls))
+	for _, pin := range w.Pins {
+		if !pin.StopsRoll {
+			proofs = append(proofs, remedy.CheckPin(w.Fleet, pin.Pool, pin.Pin))
+		}
+	}
 	w.add(report.StageBefore, "Prove that the fleet is ready", advice+" Up to here, everything can be undone.", proofs...)
 }
 
@@ -156,7 +188,10 @@ func (w *writer) hop(at int, last bool) {
 	}
 	w.add(report.StageApply, title+".", w.effect(hop)+" First record the prediction.", append(commands, w.snapshot(file, target))...)
 	w.add(report.StageApply, "", hop.How+" This cannot be undone: neither CAPZ nor Cluster API supports a downgrade.", step.Commands...)
-	w.upgraded = true
+	w.done, w.running = at+1, &hop
+	if w.untagged() {
+		w.add(report.StageApply, "", "The controller's tag does not tell its release, so the next lines name it with --from. See for yourself that the new controller runs.")
+	}
 	w.check(file, last)
 }
 
@@ -178,7 +213,7 @@ func (w *writer) effect(hop report.Hop) string {
 
 // check waits for the prediction in a snapshot to come true.
 func (w *writer) check(file string, last bool) {
-	stage, end := report.StageApply, "Once it has passed, it is safe to stop here for as long as you like."
+	stage, end := report.StageApply, "Once it has passed, it is safe to stop here."
 	if last {
 		stage, end = report.StageVerify, "A node that has been replaced does not come back."
 	}

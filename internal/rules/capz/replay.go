@@ -40,7 +40,8 @@ type Outcome struct {
 	Exposed     int
 	Waves, Peak int
 	// StalledBy counts the unready machines, if part of this happens only once they are Ready.
-	StalledBy int
+	// RemovedAtStall is how many instances have gone by then.
+	StalledBy, RemovedAtStall int
 	// Shuffled is true where chance decides the order of today's machines.
 	Shuffled bool
 	Open     Open

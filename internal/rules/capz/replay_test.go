@@ -52,7 +52,7 @@ func (p *slowPool) choose() []*capz.Cohort {
 	if failed := having(capz.Doomed, true, false); len(failed) > 0 {
 		return failed
 	}
-	if annotated := p.list(func(m *capz.Cohort) bool { return m.Delete != capz.NotRequested }); len(annotated) > 0 {
+	if annotated := p.list(func(m *capz.Cohort) bool { return m.Annotated }); len(annotated) > 0 {
 		return annotated
 	}
 	ready, readyStale, fresh := having(capz.Ready, true, false), having(capz.Ready, true), having(capz.Unready, false)
@@ -169,7 +169,7 @@ func drawPool(t *rapid.T) (start capz.ScaleSet, goal capz.Goal) {
 		case rarely("failed"):
 			c.Health = capz.Doomed
 		case rarely("annotated"):
-			c.Delete = capz.OnMachine
+			c.Annotated = true
 		}
 		start.Add(c)
 	}
@@ -242,7 +242,7 @@ func describe(start capz.ScaleSet, goal capz.Goal) string {
 	text := fmt.Sprintf("%d replicas (last %d), %+v, skip %t, %s, model %s to %s;", goal.Replicas, start.LastReplicas,
 		goal.Strategy, goal.SkipStale, goal.Rules.Selection, start.Model.Image.Reference, goal.Model.Image.Reference)
 	for _, c := range start.Cohorts {
-		text += fmt.Sprintf(" [%.5s at %d, health %d, delete %d]", c.Image.Reference, c.Created.Unix(), c.Health, c.Delete)
+		text += fmt.Sprintf(" [%.5s at %d, health %d, annotated %t]", c.Image.Reference, c.Created.Unix(), c.Health, c.Annotated)
 	}
 	return text
 }

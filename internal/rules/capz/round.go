@@ -75,9 +75,7 @@ func newReplay(start ScaleSet, goal Goal, s scenario) *replay {
 			k = class{onModel: OnImage(c.Image, goal.Model.Image), stale: s.noListedImages || goal.stale(c.Image, model)}
 			judged[c.Image] = k
 		}
-		k.health, k.pending, k.made = c.Health, c.Pending, i == len(start.Cohorts)
-		// Only the releases that delete an annotated machine copy the annotation from its Machine.
-		k.annotated = c.Delete == OnPoolMachine || c.Delete == OnMachine && goal.Rules.DeleteAnnotation == release.AnnotationDeletes
+		k.health, k.annotated, k.pending, k.made = c.Health, c.Annotated, c.Pending, i == len(start.Cohorts)
 		if k.made {
 			c.Created = c.Created.Add(time.Second)
 		}
@@ -120,13 +118,13 @@ func (p *replay) shrink(start ScaleSet) {
 // finish runs the rounds with the unready machines as they are, and then with all of them Ready.
 func (p *replay) finish() Outcome {
 	p.settle(true)
-	if waves, unready := p.Waves, p.count(isUnready); !p.Endless && unready > 0 {
+	if waves, removed, unready := p.Waves, p.Removed, p.count(isUnready); !p.Endless && unready > 0 {
 		for _, r := range p.runs {
 			r.health = Ready
 		}
 		p.settle(false)
 		if p.Waves > waves {
-			p.StalledBy = unready
+			p.StalledBy, p.RemovedAtStall = unready, removed
 		}
 	}
 	slices.Sort(p.RemovedIDs)

@@ -20,16 +20,6 @@ const (
 	Doomed
 )
 
-// DeleteRequest says where a machine has the delete-machine annotation.
-type DeleteRequest int
-
-// The places of the annotation.
-const (
-	NotRequested DeleteRequest = iota
-	OnMachine
-	OnPoolMachine
-)
-
 // NotYetCreated is the creation time of a machine that CAPZ has still to create.
 var NotYetCreated = time.Unix(1<<40, 0)
 
@@ -44,7 +34,8 @@ type Cohort struct {
 	// Created is the machine's creation time, by which the delete policy sorts.
 	Created time.Time
 	Health  Health
-	Delete  DeleteRequest
+	// Annotated is true where the machine, or its Machine, has the delete-machine annotation.
+	Annotated bool
 	// Pending marks capacity that was asked for and does not exist yet.
 	Pending bool
 }

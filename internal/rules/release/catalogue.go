@@ -43,10 +43,10 @@ func Base(tag string) string {
 	return "v" + parts[1]
 }
 
-// Canonical returns the version with its "v", or the text as it is if it does not parse.
+// Canonical returns the version with its "v". A tag that is no release's, such as a product's 2.17.0-1, stays as it is.
 func Canonical(version string) string {
 	parsed, err := Parse(version)
-	if err != nil {
+	if err != nil || Base(version) == "" {
 		return version
 	}
 	return "v" + parsed.String()

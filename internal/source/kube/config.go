@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth providers that kubectl has
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
 // BindFlags adds kubectl's connection flags, such as --as and --request-timeout.
@@ -21,6 +24,40 @@ func (o *Options) BindFlags(flags *pflag.FlagSet) {
 	names.ContextOverrideFlags.ClusterName.Description = "the kubeconfig's cluster to connect to; to narrow the run, use --cluster-name"
 	names.Timeout.Description = "how long to wait for one Kubernetes request (0: 20s)"
 	clientcmd.BindOverrideFlags(&o.Overrides, flags, names)
+}
+
+// Connection returns the flags of BindFlags that choose the server or the identity, for printed commands to repeat. It leaves out each secret's value.
+func (o *Options) Connection() []state.ConnectionFlag {
+	var flags []state.ConnectionFlag
+	add := func(name string, secret bool, values ...string) {
+		for _, value := range values {
+			switch {
+			case value == "":
+			case secret:
+				flags = append(flags, state.ConnectionFlag{Name: name, Secret: true})
+			default:
+				flags = append(flags, state.ConnectionFlag{Name: name, Value: value})
+			}
+		}
+	}
+	cluster, user := o.Overrides.ClusterInfo, o.Overrides.AuthInfo
+	add(clientcmd.FlagClusterName, false, o.Overrides.Context.Cluster)
+	add(clientcmd.FlagAPIServer, strings.Contains(cluster.Server, "@"), cluster.Server)
+	add(clientcmd.FlagTLSServerName, false, cluster.TLSServerName)
+	add(clientcmd.FlagCAFile, false, cluster.CertificateAuthority)
+	if cluster.InsecureSkipTLSVerify {
+		add(clientcmd.FlagInsecure, false, "true")
+	}
+	add(clientcmd.FlagAuthInfoName, false, o.Overrides.Context.AuthInfo)
+	add(clientcmd.FlagCertFile, false, user.ClientCertificate)
+	add(clientcmd.FlagKeyFile, false, user.ClientKey)
+	add(clientcmd.FlagBearerToken, true, user.Token)
+	add(clientcmd.FlagUsername, false, user.Username)
+	add(clientcmd.FlagPassword, true, user.Password)
+	add(clientcmd.FlagImpersonate, false, user.Impersonate)
+	add(clientcmd.FlagImpersonateUID, false, user.ImpersonateUID)
+	add(clientcmd.FlagImpersonateGroup, false, user.ImpersonateGroups...)
+	return flags
 }
 
 // loadConfig follows kubectl's loading rules, without its last resort of

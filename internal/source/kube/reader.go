@@ -78,7 +78,7 @@ func (r *Reader) Read(ctx context.Context, st *state.State) error {
 
 // ReadWithPreview is Read, and shows the preview on its way.
 func (r *Reader) ReadWithPreview(ctx context.Context, st *state.State, preview *Preview) error {
-	st.Context = r.contextName
+	st.Context, st.Connection = r.contextName, r.options.Connection()
 	if r.options.Kubeconfig != "" {
 		st.Kubeconfig = r.options.Kubeconfig
 	}

@@ -227,6 +227,10 @@ func TestTheSampleSetsEveryField(t *testing.T) {
 				path = name
 			}
 			for field, member := range value.Fields() {
+				if field.Name == "Connection" {
+					// It is never stored.
+					continue
+				}
 				name := path + "." + field.Name
 				set[name] = set[name] || !member.IsZero()
 				visit(member, name)
