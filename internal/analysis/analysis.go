@@ -74,6 +74,9 @@ func (a *analyser) run() error {
 	if a.Inspect != nil && !idle {
 		a.inspect()
 	}
+	if a.Plan != nil || a.Before != nil {
+		a.ledger.NeedGroupObjects()
+	}
 	if a.Plan != nil {
 		a.plan(options)
 	}

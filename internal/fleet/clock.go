@@ -82,7 +82,16 @@ func (f *Fleet) eachObject(visit func(*state.Object, state.Conditions)) {
 		if c.Infra != nil {
 			visit(&c.Infra.Object, c.Infra.Status.Conditions)
 		}
+		for _, resource := range c.Resources {
+			visit(&resource.Object, resource.Status.Conditions)
+		}
+		for _, check := range c.HealthChecks {
+			visit(&check.Object, check.Status.Conditions)
+		}
 		for _, g := range c.Groups {
+			for _, set := range g.MachineSets {
+				visit(&set.Object, set.Status.Conditions)
+			}
 			if owner := g.Owner(); owner != nil {
 				visit(owner, g.status.Conditions)
 			}

@@ -15,11 +15,7 @@ import (
 // This file finds sources that were read without error and cannot all be
 // right. The doubtful one is set aside as unread, so no finding rests on it.
 
-const (
-	saveAgain = "save the cluster's objects and then Azure's, one straight after the other"
-	// ownerTag, followed by a cluster's name, marks what CAPZ made for that cluster.
-	ownerTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
-)
+const saveAgain = "save the cluster's objects and then Azure's, one straight after the other"
 
 // contradiction records a gap that every analysis reports.
 type contradiction struct {
@@ -118,73 +114,4 @@ func (j *joiner) foreignNodes(c *Cluster, read []*state.Node, matched map[*state
 			"its %s match none of the cluster's machines; check that --workload-context names this cluster's context", text.Count(len(read), "Node")))
 	}
 	return joined
-}
-
-// needOwners reports the scale sets in files that are tagged as a cluster's, and that none of its pools names.
-func (l *Ledger) needOwners() {
-	f := l.fleet
-	if f.Live() {
-		return
-	}
-	for _, c := range f.Clusters {
-		switch {
-		case len(c.unclaimed) == 0 || c.Partial:
-		case len(c.Pools) == 0:
-			l.Gap(report.Gap{
-				What: "pools of " + text.Count(len(c.unclaimed), "scale set"), Namespace: c.Namespace, Cluster: c.Name,
-				Why: "Azure's files hold " + text.List(c.unclaimed, 3) + ", and the input has no pool of this cluster; save it with kubectl get cluster-api",
-			})
-		default:
-			for _, name := range c.unclaimed {
-				l.Uncheck("scale sets that no pool names", name)
-			}
-		}
-	}
-}
-
-// noteUnclaimed gives each cluster the names of the scale sets that CAPZ made for it and that no pool has.
-func (j *joiner) noteUnclaimed() {
-	claimed, byName := map[*state.ScaleSet]bool{}, map[string][]*Cluster{}
-	for _, c := range j.clusters {
-		byName[c.Name] = append(byName[c.Name], c)
-		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
-			claimed[pool.ScaleSet] = true
-		}
-	}
-	for _, set := range j.State.Azure.ScaleSets {
-		// AKS copies its cluster's tags to its own scale sets.
-		if claimed[set] || cmp.Or(set.Tags["aks-managed-poolName"], set.Tags["poolName"]) != "" {
-			continue
-		}
-		id, _ := state.ParseResourceID(set.ID)
-		for tag := range set.Tags {
-			if owner, ok := strings.CutPrefix(tag, ownerTag); ok {
-				for _, c := range byName[owner] {
-					if c.mayHold(id) {
-						c.unclaimed = append(c.unclaimed, id.ScaleSet)
-					}
-				}
-			}
-		}
-	}
-}
-
-// mayHold reports whether nothing that was read places the cluster elsewhere in Azure.
-func (c *Cluster) mayHold(id state.ResourceID) bool {
-	return strings.EqualFold(cmp.Or(c.Account.Subscription, id.Subscription), id.Subscription) &&
-		strings.EqualFold(cmp.Or(c.ResourceGroup, id.ResourceGroup), id.ResourceGroup)
-}
-
-// noteContexts gives each cluster the context that the user named for it. A bare name that two clusters share names neither.
-func (j *joiner) noteContexts() {
-	sharing := map[string]int{}
-	for _, c := range j.clusters {
-		sharing[c.Name]++
-	}
-	for _, c := range j.clusters {
-		c.NameShared, c.WorkloadContext = sharing[c.Name] > 1, j.State.WorkloadContexts[c.Key()]
-		if !c.NameShared {
-			c.WorkloadContext = cmp.Or(c.WorkloadContext, j.State.WorkloadContexts[c.Name])
-		}
-	}
 }

@@ -115,8 +115,8 @@ type Cluster struct {
 	// NameShared is true where another namespace has a cluster of the same name.
 	NameShared bool
 
-	// unclaimed names the scale sets that are tagged as this cluster's, and that no pool has.
-	unclaimed []string
+	// These name the scale sets and VMs that seem to be this cluster's, and that none of its objects has.
+	unclaimedSets, unclaimedVMs []string
 }
 
 // Key is "namespace/name".

@@ -41,3 +41,17 @@ func (j *joiner) joinClusters() {
 		c.Operations = j.operations(&infra.Object, &infra.Status)
 	}
 }
+
+// noteContexts gives each cluster the context that the user named for it. A bare name that two clusters share names neither.
+func (j *joiner) noteContexts() {
+	sharing := map[string]int{}
+	for _, c := range j.clusters {
+		sharing[c.Name]++
+	}
+	for _, c := range j.clusters {
+		c.NameShared, c.WorkloadContext = sharing[c.Name] > 1, j.State.WorkloadContexts[c.Key()]
+		if !c.NameShared {
+			c.WorkloadContext = cmp.Or(c.WorkloadContext, j.State.WorkloadContexts[c.Name])
+		}
+	}
+}

@@ -69,10 +69,11 @@ func (j *joiner) joinNodes() {
 	}
 }
 
-// markNodesRead trusts a file's Nodes only if they include each one that the controllers call Ready.
+// markNodesRead trusts a file's Nodes only if they include each one that the controllers know of.
 func markNodesRead(instances []*Instance, read, complete bool) {
 	short := slices.ContainsFunc(instances, func(i *Instance) bool {
-		return i.Node == nil && !i.Leaving() && !i.Gone && !i.Stopped() && i.reportedNodeState() == NodeReady
+		reported := i.reportedNodeState()
+		return i.Node == nil && !i.Leaving() && !i.Gone && !i.Stopped() && (reported == NodeReady || reported != NodeNone && i.NodeRef() != "")
 	})
 	for _, i := range instances {
 		i.NodesRead = complete || read && !short

@@ -147,6 +147,9 @@ func (l *Ledger) needGroups(c *Cluster) {
 			l.kindMissing(g, state.KindMachine)
 		}
 	}
+	for _, name := range l.fleet.unreadGroups(c) {
+		l.Uncheck("groups of which the input holds only the Machines", name)
+	}
 	if len(c.BareMachines) > 0 && !l.fleet.KindRead(state.KindAzureMachine, len(c.Machines) > 0) {
 		l.Uncheck("AzureMachines", c.Name)
 	}

@@ -208,3 +208,17 @@ func TestAScopedSnapshotHoldsOnlyItsScopeAndPlansTheSame(t *testing.T) {
 		t.Errorf("got %s\nwant %s", asJSON(t, got), asJSON(t, want))
 	}
 }
+
+func TestAPlanOverAPartialDumpHasAGap(t *testing.T) {
+	for want, drop := range map[string]func(*state.Kubernetes){
+		"MachineDeployment shop-md-0":            func(k *state.Kubernetes) { k.MachineDeployments = nil },
+		"KubeadmControlPlane shop-control-plane": func(k *state.Kubernetes) { k.ControlPlanes = nil },
+		"machines of 6 VMs": func(k *state.Kubernetes) {
+			k.MachineDeployments, k.ControlPlanes, k.Machines, k.AzureMachines = nil, nil, nil, nil
+		},
+	} {
+		st := groupsAt(t, "healthy")
+		drop(&st.Kubernetes)
+		wantText(t, fmt.Sprint(plan(t, st, analysis.Plan{Change: planning.Change{KubernetesVersion: "v1.33.6"}}).Gaps), want)
+	}
+}

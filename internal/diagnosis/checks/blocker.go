@@ -80,7 +80,27 @@ func (r *run) missingTemplate(g *fleet.Group) (state.Ref, conditionOn) {
 	if g.Template == nil && r.fleet.KindRead(infra.Kind, len(r.fleet.State.Kubernetes.AzureMachineTemplates) > 0) {
 		return infra, conditionOn{}
 	}
+	if bootstrap.Kind == state.KindKubeadmConfigTemplate && r.lacksBootstrapTemplate(g, bootstrap.Name) {
+		return bootstrap, conditionOn{}
+	}
 	return state.Ref{}, conditionOn{}
+}
+
+// lacksBootstrapTemplate reports whether a deployment has moved to a template that is not among those that were read.
+func (r *run) lacksBootstrapTemplate(g *fleet.Group, name string) bool {
+	used := slices.ContainsFunc(g.MachineSets, func(set *state.MachineSet) bool { return set.Spec.Template.Spec.Bootstrap.ConfigRef.Name == name })
+	if used || len(g.MachineSets) == 0 {
+		return false
+	}
+	occurs := false
+	for _, template := range r.fleet.State.Kubernetes.Templates {
+		if template.Kind == state.KindKubeadmConfigTemplate && r.fleet.Namespace(&template.Object) == g.Namespace {
+			if occurs = true; template.Metadata.Name == name {
+				return false
+			}
+		}
+	}
+	return occurs
 }
 
 // controllerConditions are the group's own, and those of its MachineSets that want machines.

@@ -106,7 +106,11 @@ func quote(d *finding.Draft, c conditionOn) bool {
 		return false
 	}
 	sawCondition(d, c.object, c.Condition)
-	d.Detail = finding.Name(c.object) + " " + c.Type + ": " + text.Clip(cmp.Or(c.Message, c.Reason), 300)
-	d.AzureError = finding.ErrorInText(c.Message)
+	said := cmp.Or(c.Message, c.Reason)
+	if d.AzureError = finding.ErrorInText(c.Message); d.AzureError != nil {
+		// The error's own message is shown with it, and the rest is CAPZ's wrapping.
+		said = cmp.Or(d.AzureError.Code, said)
+	}
+	d.Detail = finding.Name(c.object) + " " + c.Type + ": " + text.Clip(said, 300)
 	return true
 }

@@ -42,6 +42,7 @@ func checkClusterDeletion(r *run, c *fleet.Cluster) {
 	switch {
 	case haltBlocks(d, r.clusterHalts(c)):
 	case r.resourceBlocks(d, c.Resources):
+	case c.Infra != nil && c.Infra.Deleting() && r.azureBlocks(d, &c.Infra.Object, c.Infra.Status.Conditions, c.Operations):
 	case len(c.Groups)+len(c.Machines) > 0:
 		d.Summary += fmt.Sprintf(": it waits for %s and %s", text.Count(len(c.Groups), "group"), text.Count(len(c.Machines), "machine"))
 		d.Advise("Clear what blocks those first.")

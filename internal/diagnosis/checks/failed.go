@@ -57,6 +57,10 @@ func checkFailed(r *run, i *fleet.Instance) {
 	case !i.Serving():
 		d.Then(report.Heals, "CAPZ deletes and replaces it at its next reconcile.")
 	}
+	if i.Serving() && shortageOf(d) != nil {
+		r.adviseOnShortage(d, requestFor(i))
+		return
+	}
 	if i.Serving() {
 		d.Look("Failed describes only Azure's last operation on the VM. Read which.", remedy.ShowVM(i))
 		r.reapply(d, i)

@@ -67,6 +67,8 @@ var groupExamples = map[string][]groupExample{
 		{"a pause", "bootstrap-template-missing", failure, "MachineDeployment/shop-md-0 is paused", func(s *scene) { s.md().Spec.Paused = true }},
 		{"OnDelete", "quota", quiet, "", func(s *scene) { s.md().Spec.Rollout.Strategy.Type = "OnDelete" }},
 		{"a template that no condition names", "healthy", failure, "gone does not exist", func(s *scene) { s.md().Spec.Template.Spec.InfrastructureRef.Name = "gone" }},
+		{"a bootstrap template that no condition names", "healthy", failure, "KubeadmConfigTemplate gone", func(s *scene) { s.md().Spec.Template.Spec.Bootstrap.ConfigRef.Name = "gone" }},
+		{"bootstrap templates that were not read", "healthy", quiet, "", func(s *scene) { s.md().Spec.Template.Spec.Bootstrap.ConfigRef.Name, s.k.Templates = "new", nil }},
 		{"a component", "cp-blocked", failure, "the scheduler on shop-control-plane-qh4kc", nil},
 		{"old conditions", "case control-plane-rollout-waits", failure, "etcd member on prod-cp-b", nil},
 		{"a topology", "healthy", failure, "variable size is not defined", func(s *scene) {
@@ -146,6 +148,13 @@ var groupExamples = map[string][]groupExample{
 			s.k.AzureClusters[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "False", Reason: "Failed", Message: "AADSTS70021: No matching federated identity record found"}}
 		}},
 	},
+	code.InstanceNotJoined: {
+		{"a Node that never comes", "scale-out", failure, "with no Node", func(s *scene) { s.wait(40); s.startVMs() }},
+		{"a NotReady Node that the file lacks", "healthy", quiet, "", func(s *scene) {
+			s.silence(false, 1, 2)
+			s.k.Nodes = slices.DeleteFunc(s.k.Nodes, func(node *state.Node) bool { return node.Metadata.Name == s.machines(false)[0].Status.NodeRef.Name })
+		}},
+	},
 	code.MachineOrphaned: {
 		{"its AzureMachine was deleted", "healthy", warning, "Delete nothing yet", func(s *scene) {
 			s.k.AzureMachines = nil
@@ -156,6 +165,13 @@ var groupExamples = map[string][]groupExample{
 	code.NotReady: {
 		{"a cluster that has lost its AzureCluster", "healthy", warning, "deleted after being ready", func(s *scene) {
 			s.k.AzureClusters, s.k.Clusters[0].Status.FailureMessage = nil, "Cluster infrastructure resource has been deleted after being ready"
+		}},
+		{"a Cluster that stays Provisioning over a ready control plane", aksPool, warning, "Provisioning", func(s *scene) {
+			s.k.Clusters[0].Status.Phase = "Provisioning"
+		}},
+		{"an AKS pool whose ASO object is ready", aksPool, warning, "the pool is not ready", func(s *scene) {
+			s.k.ASOResources[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "True", LastTransitionTime: s.ago(200)}}
+			s.k.ManagedPools[0].Status.Conditions = nil
 		}},
 		{"an AzureCluster that was not saved", "healthy", quiet, "", func(s *scene) { s.k.AzureClusters = nil }},
 		{"a cluster with no status", unbuilt, failure, "only logs", forgetStatus},

@@ -94,6 +94,12 @@ func (s *scene) deallocateMembers(count int) {
 	}
 }
 
+func (s *scene) startVMs() {
+	for _, vm := range s.Azure.VMs {
+		vm.Properties.ProvisioningState, vm.Properties.InstanceView = "Succeeded", nil
+	}
+}
+
 func (s *scene) stackEtcd() {
 	s.plane().Spec.KubeadmConfigSpec.ClusterConfiguration.Etcd.External = nil
 }

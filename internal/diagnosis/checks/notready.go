@@ -31,111 +31,12 @@ func (r *run) notReady(severity report.Severity, what string, o *state.Object, s
 	return d.Look("In this state CAPZ only logs the cause: "+onlyLogged+".", remedy.ControllerLog(r.fleet))
 }
 
-func checkClusterReady(r *run, c *fleet.Cluster) {
-	var o *state.Object
-	var own, infra []conditionOn
-	if c.Infra != nil {
-		o, infra = &c.Infra.Object, conditionsOn(&c.Infra.Object, c.Infra.Status.Conditions)
-	}
-	if c.Object != nil {
-		o, own = &c.Object.Object, conditionsOn(&c.Object.Object, c.Object.Status.AllConditions())
-	}
-	if o == nil {
-		return
-	}
-	switch isBuilt := built(c); {
-	case isBuilt && c.Infra != nil:
-		r.checkInfraReady(c, infra)
-		return
-	case isBuilt:
-		r.checkLostInfra(c)
-		return
-	case o.Deleting() || !r.older(o.Metadata.CreationTimestamp, r.StuckAfter):
-		return
-	}
-	var first *fleet.Instance
-	var plane []conditionOn
-	if g := c.ControlPlane(); g != nil {
-		if len(g.Instances) > 0 {
-			first = g.Instances[0]
-			plane = instanceConditions(first)
-		}
-		plane = append(plane, groupConditions(g)...)
-	}
-	d := r.notReady(report.Error, "the cluster", o, o.Metadata.CreationTimestamp, deepest(resourceConditions(c.Resources), infra, plane, own),
-		"a missing identity or Secret, a failed sign-in, or an object that the Cluster names and that does not exist").InCluster(c).On(o)
-	d.WaitsFor = first
-	awaitsReconcile(d, r.clusterHalts(c)...)
-}
-
-// checkInfraReady covers a cluster that runs, while CAPZ cannot finish a change to its network or to AKS.
-func (r *run) checkInfraReady(c *fleet.Cluster, conditions []conditionOn) {
-	if c.Infra.Deleting() {
-		return
-	}
-	ready, allowed := c.Infra.Status.Conditions.Get("Ready"), r.StuckAfter
-	if c.Infra.Kind == state.KindManagedControlPlane {
-		allowed = r.timeForAKS(c.Groups...)
-	}
-	if ready.Status == "False" && r.older(ready.LastTransitionTime, allowed) {
-		d := r.notReady(report.Warning, "the "+c.Infra.Kind, &c.Infra.Object, ready.LastTransitionTime, deepest(resourceConditions(c.Resources), conditions),
-			"a missing identity or Secret, or a failed sign-in").InCluster(c).On(&c.Infra.Object)
-		awaitsReconcile(d, r.clusterHalts(c)...)
-	}
-}
-
-// checkLostInfra covers a cluster that runs, and whose AzureCluster is known only by what the Cluster says of it.
-func (r *run) checkLostInfra(c *fleet.Cluster) {
-	o, status := &c.Object.Object, &c.Object.Status
-	ready, mark := status.Condition("InfrastructureReady"), status.Mark()
-	// On the ASO API, the ASO objects tell.
-	if len(c.ASOManaged) > 0 || !mark.Marked() && (ready.Status != "False" || !r.older(ready.LastTransitionTime, r.StuckAfter)) {
-		return
-	}
-	if mark.Marked() {
-		ready = state.Condition{Type: "failureMessage", Reason: mark.FailureReason, Message: mark.FailureMessage}
-	}
-	d := r.notReady(report.Warning, "the cluster's infrastructure", o, ready.LastTransitionTime, conditionOn{o, ready}, "").InCluster(c).On(o)
-	awaitsReconcile(d, r.clusterHalts(c)...)
-}
-
-// timeForAKS is how long a change to AKS may take: an upgrade takes its time for each node.
-func (r *run) timeForAKS(groups ...*fleet.Group) time.Duration {
-	allowed := r.StuckAfter
-	for _, g := range groups {
-		allowed += r.StuckAfter * time.Duration(g.RecordedReplicas())
-	}
-	return allowed
-}
-
-// built reports whether anything shows that the cluster has come up.
-func built(c *fleet.Cluster) bool {
-	joined := false
-	c.EachInstance(func(i *fleet.Instance) { joined = joined || i.Joined() })
-	status := &state.CoreStatus{}
-	if c.Object != nil {
-		status = &c.Object.Status
-	}
-	initialized := status.Condition("ControlPlaneInitialized")
-	switch {
-	case joined, initialized.Status == "True", status.ControlPlaneReady, status.Initialization.ControlPlaneInitialized:
-		return true
-	case initialized.Status == "False":
-		return false
-	case c.Infra != nil && c.Infra.Kind == state.KindManagedControlPlane:
-		return c.Infra.Status.Ready || c.Infra.Status.Initialized
-	case len(c.ASOManaged) > 0:
-		return !slices.ContainsFunc(c.ASOManaged, func(m *state.ASOManaged) bool { return !m.Status.Ready && !m.Status.Initialized })
-	}
-	return status.Phase == "Provisioned" || status.InfrastructureReady || status.Initialization.InfrastructureProvisioned || c.Infra != nil && c.Infra.Status.Ready
-}
-
 // checkGroupReady covers the pools that no count of nodes shows to be in trouble.
 func checkGroupReady(r *run, g *fleet.Group) {
 	since, allowed := g.Object.Metadata.CreationTimestamp, r.StuckAfter
 	switch aks := g.AKS; {
 	case g.Pool != nil && g.Pool.HasAMP && !g.Pool.Provisioned() && g.Pool.ScaleSet == nil && g.Shortfall() == 0:
-	case aks != nil && len(aks.Resources) == 0 && (aks.Managed != nil && !aks.Managed.Status.Ready || aks.ASOManaged != nil && !aks.ASOManaged.Status.Ready):
+	case aks != nil && r.longReady(aks.Resources) && (aks.Managed != nil && !aks.Managed.Status.Ready || aks.ASOManaged != nil && !aks.ASOManaged.Status.Ready):
 		conditions := g.Conditions()
 		unready := cmp.Or(conditions.Get("AgentPoolsReady"), conditions.Get("InfrastructureReady"))
 		if unready.Status == "True" {
@@ -157,6 +58,14 @@ func checkGroupReady(r *run, g *fleet.Group) {
 		d.WaitsFor = firstOf(g, (*fleet.Instance).Unusable)
 		awaitsReconcile(d, r.groupHalts(g)...)
 	}
+}
+
+// longReady reports whether ASO has had nothing to say of its objects for a while. It holds for none at all.
+func (r *run) longReady(resources []*state.ASOResource) bool {
+	return !slices.ContainsFunc(resources, func(resource *state.ASOResource) bool {
+		ready := resource.Status.Conditions.Get("Ready")
+		return ready.Status != "True" || !r.older(ready.LastTransitionTime, r.StuckAfter)
+	})
 }
 
 // neverReady reports whether a machine that has had its time has never been linked to a Node.

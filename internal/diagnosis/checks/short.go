@@ -26,7 +26,9 @@ func checkShort(r *run, g *fleet.Group) {
 	}
 	switch {
 	case since.IsZero() && !g.Paused():
-		r.ledger.Uncheck("how long a group has been short, where no object dates it", g.Key())
+		if len(g.Instances) < g.Replicas() {
+			r.ledger.Uncheck("how long a group has lacked machines, where no object dates it", g.Key())
+		}
 		return
 	case !since.IsZero() && !r.older(since, r.StuckAfter):
 		return

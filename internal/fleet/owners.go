@@ -1,0 +1,120 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
+	"github.com/capz-doctor/capz-doctor/pkg/report"
+)
+
+// This file finds what was read without its owner. That shows the input to be partial, and a roll could hide in the rest.
+
+// ownerTag, followed by a cluster's name, marks what CAPZ made for that cluster.
+const ownerTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
+
+// needOwners reports the scale sets and VMs in files that seem to be a cluster's, and that none of its objects names.
+func (l *Ledger) needOwners() {
+	if l.fleet.Live() {
+		return
+	}
+	for _, c := range l.fleet.Clusters {
+		if !c.Partial {
+			l.unclaimed(c, c.unclaimedSets, "scale set", "pool", len(c.Pools) > 0)
+			l.unclaimed(c, c.unclaimedVMs, "VM", "machine", len(c.Groups)+len(c.Machines)+len(c.BareMachines) > 0)
+		}
+	}
+}
+
+// unclaimed gives a gap where the input has no owner at all. Otherwise these may only be left over.
+func (l *Ledger) unclaimed(c *Cluster, names []string, noun, owner string, hasOwners bool) {
+	if len(names) > 0 && !hasOwners {
+		l.Gap(report.Gap{
+			What: owner + "s of " + text.Count(len(names), noun), Namespace: c.Namespace, Cluster: c.Name,
+			Why: "Azure's files hold " + text.List(names, 3) + ", and the input has no " + owner + " of this cluster; save it with kubectl get cluster-api",
+		})
+		return
+	}
+	for _, name := range names {
+		l.Uncheck(noun+"s that no "+owner+" names", name)
+	}
+}
+
+// noteUnclaimed gives each cluster the names of the scale sets and VMs that seem to be its own, and that no object has.
+func (j *joiner) noteUnclaimed() {
+	sets, vms, byName := map[*state.ScaleSet]bool{}, map[*state.VM]bool{}, map[string][]*Cluster{}
+	byGroup := map[string][]*Cluster{}
+	for _, c := range j.clusters {
+		group := state.Key(c.Account.Subscription + "/" + c.ResourceGroup)
+		byName[c.Name], byGroup[group] = append(byName[c.Name], c), append(byGroup[group], c)
+		for _, pool := range slices.Concat(c.Pools, c.InferredPools) {
+			sets[pool.ScaleSet] = true
+		}
+		for _, i := range slices.Concat(c.Machines, c.BareMachines) {
+			vms[i.VM] = true
+		}
+	}
+	for _, set := range j.State.Azure.ScaleSets {
+		// AKS copies its cluster's tags to its own scale sets.
+		if !sets[set] && cmp.Or(set.Tags["aks-managed-poolName"], set.Tags["poolName"]) == "" {
+			id, _ := state.ParseResourceID(set.ID)
+			for _, c := range taggedOwners(set.Tags, id, byName) {
+				c.unclaimedSets = append(c.unclaimedSets, id.ScaleSet)
+			}
+		}
+	}
+	for _, vm := range j.State.Azure.VMs {
+		if vms[vm] || vm.ScaleSetID() != "" {
+			continue
+		}
+		// A VM's tags are not kept, so only its resource group links it.
+		id, _ := state.ParseResourceID(vm.ID)
+		for _, c := range byGroup[state.Key(id.Subscription+"/"+id.ResourceGroup)] {
+			c.unclaimedVMs = append(c.unclaimedVMs, id.VM)
+		}
+	}
+}
+
+// taggedOwners returns the clusters that the tags name, and that nothing places elsewhere in Azure.
+func taggedOwners(tags map[string]string, id state.ResourceID, byName map[string][]*Cluster) []*Cluster {
+	var owners []*Cluster
+	for tag := range tags {
+		if name, ok := strings.CutPrefix(tag, ownerTag); ok {
+			owners = append(owners, keep(byName[name], func(c *Cluster) bool {
+				return strings.EqualFold(cmp.Or(c.Account.Subscription, id.Subscription), id.Subscription) &&
+					strings.EqualFold(cmp.Or(c.ResourceGroup, id.ResourceGroup), id.ResourceGroup)
+			})...)
+		}
+	}
+	return owners
+}
+
+// unreadGroups names the MachineDeployments and control planes that own the cluster's Machines, and that the input lacks.
+func (f *Fleet) unreadGroups(c *Cluster) []string {
+	var names []string
+	for _, i := range slices.Concat(c.Machines, c.BareMachines) {
+		if i.Group != nil || i.Machine == nil || i.Leaving() || f.Live() {
+			continue
+		}
+		if name := i.Machine.Metadata.Labels[state.LabelDeployment]; name != "" && i.Machine.Owner(state.KindMachineSet) != "" {
+			names = append(names, state.KindMachineDeployment+" "+name)
+		}
+		for _, owner := range i.Machine.Metadata.OwnerReferences {
+			if strings.HasSuffix(owner.Kind, "ControlPlane") {
+				names = append(names, owner.Kind+" "+owner.Name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// NeedGroupObjects is for plans and verifications, which go group by group and would pass over these machines.
+func (l *Ledger) NeedGroupObjects() {
+	for _, c := range l.fleet.Clusters {
+		for _, name := range l.fleet.unreadGroups(c) {
+			l.Gap(report.Gap{What: name, Namespace: c.Namespace, Cluster: c.Name, Why: "the input holds its Machines, and not the object itself; add its kind to kubectl get"})
+		}
+	}
+}
