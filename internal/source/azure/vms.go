@@ -15,7 +15,7 @@ func vmID(vm *state.VM) string { return vm.ID }
 
 // maxUnwanted is how many other VMs the status list may show before the last few
 // wanted ones are read singly. One cluster must not page through a large subscription.
-const maxUnwanted = 100
+const maxUnwanted = 50
 
 // readVMs reads standalone VMs. Their lists hold models or statuses, never both, so it reads one of each.
 func (r *run) readVMs(ctx context.Context, c *client, targets []target) {

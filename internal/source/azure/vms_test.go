@@ -48,7 +48,7 @@ func TestAFewVMsDoNotPageThroughALargeSubscription(t *testing.T) {
 	sim := armsim.Start(t, armsim.Options{})
 	addVMs(sim, "others", 500)
 	expectPowerStates(t, read(t, quick(sim), state.Wants{VMs: resources(addVMs(sim, "rg", 5)...)}), 5)
-	if pages := sim.Count(armsim.VMStatusList); pages != 2 {
+	if pages := sim.Count(armsim.VMStatusList); pages != 1 {
 		t.Errorf("%d pages of statuses", pages)
 	}
 }

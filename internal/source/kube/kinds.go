@@ -50,6 +50,7 @@ func start(jobs []job, step func()) (wait func() []result) {
 // readKinds reads all kinds at once, then those that depend on the answers.
 func (r *Reader) readKinds(ctx context.Context, served discovery, preview *Preview) []result {
 	var short, long []job
+	preview.expect()
 	for _, kind := range kindsWhere(r.readsAtOnce) {
 		switch {
 		case kind.Name == crds.Name:
@@ -115,10 +116,10 @@ func (r *Reader) listingOf(kind state.Kind) listing {
 }
 
 // selectsByCluster reports whether other clusters' objects of the kind can be left unread.
-// Templates are not among those, being shared, nor are pools: two may name one scale set.
+// Templates are not among those, being shared, nor are AzureMachinePools: two may name one scale set.
 func (r *Reader) selectsByCluster(kind state.Kind) bool {
 	switch kind.Name {
-	case state.KindMachineDeployment, state.KindKubeadmControlPlane, state.KindMachineHealthCheck:
+	case state.KindMachinePool, state.KindMachineDeployment, state.KindKubeadmControlPlane, state.KindMachineHealthCheck:
 		// A change can move these from one cluster to another.
 		return !r.options.Change
 	case state.KindMachineSet, state.KindKubeadmConfig:

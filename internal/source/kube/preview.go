@@ -17,8 +17,9 @@ type Preview struct {
 	// the content of those lists is fixed. It must not block, or change the objects.
 	Show func(*state.State)
 
-	awaited   sync.WaitGroup
-	overtaken atomic.Bool
+	// awaited counts the lists that are not fixed yet, and unshown holds back those that are.
+	awaited, unshown sync.WaitGroup
+	overtaken        atomic.Bool
 }
 
 // Overtaken reports whether a list had to start again, and so may be newer than the preview.
@@ -39,13 +40,23 @@ func (p *Preview) follow() (fixed, ended func()) {
 			p.overtaken.Store(true)
 		}
 		ended()
+		// The short lists go first, since reading Azure waits for them and takes longest.
+		p.unshown.Wait()
 	}, ended
+}
+
+// expect must come before any list is followed.
+func (p *Preview) expect() {
+	if p.Show != nil {
+		p.unshown.Add(1)
+	}
 }
 
 func (p *Preview) show(results []result) {
 	if p.Show == nil {
 		return
 	}
+	defer p.unshown.Done()
 	p.awaited.Wait()
 	var st state.State
 	addResults(&st, results)
