@@ -68,8 +68,7 @@ func TestTheAPIServerAcceptsEveryGroupRemedy(t *testing.T) {
 		"component":        {fleet: groupCapture(t, "cp-blocked"), prints: map[string]string{"get pods -n kube-system": ""}},
 		"short circuit":    {fleet: groupCapture(t, "mhc-short-circuit"), prints: map[string]string{"describe machinehealthcheck": ""}},
 		"loop": {
-			// The API server dates the newest Machine anew, so the health check must allow it that long.
-			fleet:  groupCapture(t, "mhc-loop").Patch("MachineHealthCheck/*", `spec: {checks: {nodeStartupTimeoutSeconds: 7200}}`).Remove("virtualMachines/shop-md-0-nd44r-nw2v5"),
+			fleet: groupCapture(t, "mhc-loop"), now: testfleet.GroupExpectations(t)["mhc-loop"].Now,
 			prints: map[string]string{"skip-remediation=true": ""},
 		},
 		"nothing says why": {

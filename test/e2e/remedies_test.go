@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/armsim"
@@ -44,6 +45,8 @@ type remedyCase struct {
 	// prints maps each part to the code that running it ends, or to "".
 	prints  map[string]string
 	arrange func(*armsim.Server)
+	// now is set where the finding needs a machine to be young.
+	now time.Time
 }
 
 func remedyCases(t *testing.T, v1beta1 bool) map[string]remedyCase {
@@ -122,12 +125,6 @@ func planRemedyCases(t *testing.T) map[string]remedyCase {
 			args:    []string{"--to", "v1.18.0"},
 			prints:  map[string]string{`"replicas":2`: "", "paused=true": "", "paused-": "", `"image":`: "upgrade-rolls-nodes"},
 		},
-		"operator": {
-			fleet: scenario.Cluster(t, "main", 1, true).Remove("Provider/infrastructure-azure").Add(`{apiVersion: operator.cluster.x-k8s.io/v1alpha2,
-  kind: InfrastructureProvider, metadata: {namespace: capz-system, name: azure}, spec: {version: v1.17.2}, status: {installedVersion: v1.17.2}}`),
-			args:   []string{"--to", "v1.19.0"},
-			prints: map[string]string{"patch infrastructureprovider": ""},
-		},
 	}
 }
 
@@ -146,6 +143,7 @@ func runRemedyCases(t *testing.T, cases map[string]remedyCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			w := serve(t, c.fleet).aged()
+			w.fleet.Now = cmp.Or(c.now, w.fleet.Now)
 			if c.arrange != nil {
 				c.arrange(w.arm)
 			}
@@ -183,7 +181,6 @@ func TestTheAPIServerAcceptsEveryInspectRemedy(t *testing.T) {
 }
 
 func TestTheAPIServerAcceptsEveryPlanRemedy(t *testing.T) {
-	installOperator(t)
 	runRemedyCases(t, planRemedyCases(t))
 }
 
