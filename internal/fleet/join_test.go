@@ -134,9 +134,9 @@ func TestMachinesOfAnUnreadPoolAreKeptAndLeaveAGap(t *testing.T) {
 	f := join(t, st)
 	ledger := fleet.NewLedger(f)
 	ledger.NeedPools(false)
-	remnants := f.Clusters[0].InferredPools
-	if len(f.Pools) != 0 || len(remnants) != 1 || len(remnants[0].Instances) != 3 || len(ledger.Gaps()) != 1 {
-		t.Errorf("pools %v, remnants %v, gaps %v", f.Pools, remnants, ledger.Gaps())
+	inferred := f.Clusters[0].InferredPools
+	if len(f.Pools) != 0 || len(inferred) != 1 || len(inferred[0].Instances) != 3 || len(ledger.Gaps()) != 1 {
+		t.Errorf("pools %v, inferred %v, gaps %v", f.Pools, inferred, ledger.Gaps())
 	}
 }
 

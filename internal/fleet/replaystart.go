@@ -94,9 +94,9 @@ func (s *Start) addInstances(f *Fleet, pool *Pool) bool {
 	}
 	// A list that is short of the capacity is still whole if it has every instance that CAPZ knows.
 	lacksMachine := slices.ContainsFunc(pool.Instances, func(i *Instance) bool { return i.VM == nil && i.AMPM != nil && !i.Leaving() })
-	vouchedFor := len(seen) > 0 && pool.AMPMsRead && len(seen) == pool.RecordedCount() &&
+	hasAllRecorded := len(seen) > 0 && pool.AMPMsRead && len(seen) == pool.RecordedCount() &&
 		f.Read(state.ReadInstances, state.Key(pool.ID.String())).Outcome == ""
-	if pool.Listing != Complete && lacksMachine || pool.Listing == Unread && !vouchedFor {
+	if pool.Listing != Complete && lacksMachine || pool.Listing == Unread && !hasAllRecorded {
 		return false
 	}
 	if capacity := pool.ScaleSet.SKU.Capacity; capacity != nil {
@@ -117,7 +117,7 @@ func (f *Fleet) cohortOf(i *Instance, deployed image.Deployed) capz.Cohort {
 	c := capz.Cohort{ID: i.ID, Count: 1, Image: deployed, Created: machineCreated(i), Annotated: i.DeleteRequestedOn() != nil}
 	switch {
 	case i.State() == Failed || i.Leaving():
-		c.Health = capz.Doomed
+		c.Health = capz.FailedOrDeleting
 	case i.Dead() && !f.booting(i):
 		c.Health = capz.Unready
 	}

@@ -24,7 +24,7 @@ func (p *planner) checkBehaviour() {
 				p.checkIdentityRefs(change)
 			}
 		case release.TrapStoredVersion:
-			// The evidence shows these two for as long as they last, whichever release is installed.
+			// The objects show this trap and the next, so both are tested whichever release is installed.
 			affected = p.checkStoredVersions(change, crossed)
 		case release.TrapEmbeddedVersions:
 			p.checkEmbeddedVersions(change)

@@ -48,7 +48,7 @@ func (p *planner) checkCoreJump() {
 	}
 }
 
-// servesOnlyV1beta1 reports whether the live cluster gave v1beta1 objects, which a reader takes only where v1beta2 is not served.
+// servesOnlyV1beta1 reports whether the live cluster lacks v1beta2. The reader asks for v1beta1 only then.
 func (p *planner) servesOnlyV1beta1() bool {
 	return p.observed.Live() && slices.ContainsFunc(p.observed.Clusters, func(c *fleet.Cluster) bool {
 		return c.Object != nil && strings.HasSuffix(c.Object.APIVersion, "/v1beta1")
@@ -57,16 +57,15 @@ func (p *planner) servesOnlyV1beta1() bool {
 
 func (p *planner) checkCore() {
 	needed, core := p.Target.Release.MinCore(), p.observed.Install.Core
-	_, unparsed := release.Parse(core)
 	switch {
 	case needed == "":
 		return
-	case unparsed != nil && p.servesOnlyV1beta1():
+	case core == "" && p.servesOnlyV1beta1():
 		core = "older than that"
-	case unparsed != nil && !release.Before(p.CoreTo, needed):
+	case core == "" && !release.Before(p.CoreTo, needed):
 		p.ledger.Uncheck("the Cluster API core, which must be "+needed+" or later", "")
 		return
-	case unparsed == nil && !release.Before(core, needed) && !release.Before(p.CoreTo, needed):
+	case core != "" && !release.Before(core, needed) && !release.Before(p.CoreTo, needed):
 		return
 	}
 	d := planned(p.Add(code.CoreTooOld, report.Warning, "%s needs Cluster API %s or later, and the installed core is %s", p.Target.Name, needed, cmp.Or(core, "not known"))).

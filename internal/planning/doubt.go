@@ -15,7 +15,7 @@ var doubts = map[capz.Doubt]string{
 	capz.FlexibleListing: "this release judges each machine by Azure's list of instances, which for a Flexible scale set seems to lack their images",
 }
 
-// replay runs CAPZ's rules, and takes back what depends on a doubt.
+// replay runs CAPZ's rules, and marks as open whatever depends on a doubt.
 func (a *prediction) replay(from capz.ScaleSet) {
 	a.outcome = capz.Replay(from, a.goal)
 	a.verdict = a.outcome.Verdict()

@@ -52,23 +52,21 @@ func (p *planner) beforeHops(plan *poolPlan) *fleet.Pool {
 func (p *planner) planHops(plan *poolPlan, hops []hop) {
 	pool, described := p.beforeHops(plan), p.Plans[plan.pool.Key()]
 	results, end := p.replayHops(plan.start, pool, hops)
+	pin := p.pinForHops(plan, pool, hops, results)
+	p.addFirstSteps(plan, pool, pin, results)
 	var rollsAt []string
 	total := 0
 	for at, result := range results {
-		switch hop := &p.Path[at]; result.verdict {
-		case report.Unknown:
+		switch hop := &p.Path[at]; {
+		case !hops[at].newCAPZ:
+		case result.verdict == report.Unknown:
 			hop.Unknown = append(hop.Unknown, pool.Key())
-		case report.Blocked:
+		case result.verdict == report.Blocked:
 			hop.Blocked = append(hop.Blocked, pool.Key())
-		case report.Roll, report.EndlessRoll:
+		case result.replaces():
 			hop.Rolls, rollsAt, total = append(hop.Rolls, pool.Key()), append(rollsAt, hop.Version), total+result.outcome.Removed
 		}
 	}
-	if plan.today.verdict == report.EndlessRoll && (results[0].verdict == report.Unchanged || results[0].verdict == report.Roll) {
-		p.Procedure.Hops[0].Cures = append(p.Procedure.Hops[0].Cures, "the endless roll of "+pool.Key())
-	}
-	pin := p.pinForHops(plan, pool, hops, results)
-	p.addFirstSteps(plan, pool, pin, results)
 	if len(rollsAt) == 0 {
 		return
 	}
@@ -96,7 +94,11 @@ func (p *planner) planHops(plan *poolPlan, hops []hop) {
 func (p *planner) pinForHops(plan *poolPlan, pool *fleet.Pool, hops []hop, results []prediction) *report.Pin {
 	changes := func(result prediction) bool { return result.verdict != report.Unchanged }
 	at := slices.IndexFunc(results, changes)
-	if at < 0 || plan.today.replaces() && plan.today.covers(results[at]) && plan.verdict != report.EndlessRoll && results[at].verdict != report.EndlessRoll {
+	if at < 0 {
+		return nil
+	}
+	// A roll that is due anyway needs no pin, unless it would never end.
+	if plan.today.replaces() && plan.today.covers(results[at]) && plan.verdict != report.EndlessRoll && results[at].verdict != report.EndlessRoll {
 		return nil
 	}
 	first := &poolPlan{pool: pool, observed: plan.observed, start: plan.start, prediction: results[at], today: plan.today}
@@ -113,6 +115,9 @@ func (p *planner) pinForHops(plan *poolPlan, pool *fleet.Pool, hops []hop, resul
 func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pin, results []prediction) {
 	today := plan.start.Set.Model.Image
 	steps := &p.Procedure
+	if first := results[0].verdict; plan.today.verdict == report.EndlessRoll && (first == report.Unchanged || first == report.Roll) {
+		steps.Hops[0].Cures = append(steps.Hops[0].Cures, "the endless roll of "+pool.Key())
+	}
 	if named := pool.NamedImage(); pin == nil && plan.observed.NamedImage() == nil && named != nil && image.IsLatest(today, *named) {
 		// The proposed change is itself a pin.
 		pin = &report.Pin{Image: named.ForReport()}
@@ -134,7 +139,7 @@ func (p *planner) addFirstSteps(plan *poolPlan, pool *fleet.Pool, pin *report.Pi
 	}
 }
 
-// planCoreHops follows a control plane or a deployment through the hops that move the core. Some of those only the path asks for.
+// planCoreHops follows a control plane or a deployment through the hops that move the core. The path adds some that --core-to does not name.
 func (p *planner) planCoreHops(plan *groupPlan, hops []hop) {
 	g, core := plan.before, p.observed.Install.Core
 	for at, h := range hops {

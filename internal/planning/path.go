@@ -172,6 +172,9 @@ func (p *planner) gateVariables(h hop) map[string]bool {
 
 func (p *planner) reportPath() {
 	from, to := p.Installed.place(), p.Target.place()
+	if oldest := p.Catalogue.Oldest().Version; release.MinorsBetween(from, oldest) > 1 {
+		p.ledger.Uncheck("the minor releases before "+oldest+", which the path leaves out: go through each of them first", "")
+	}
 	switch minors := release.MinorsBetween(from, to); {
 	case p.Installed.Name == "" || from == "":
 		p.ledger.Uncheck("the upgrade path, since the installed release is not known: name it with --from", "")

@@ -25,10 +25,9 @@ type prediction struct {
 	image     image.Choice
 	goal      capz.Goal
 	outcome   capz.Outcome
-	// The counts that the replay gives, and that unmodelled logic or chance can still change.
-	nodesOpen, wavesOpen, orderOpen bool
-	changesOpen                     bool
-	remarks                         []string
+	// These are true where chance or unmodelled logic can still change that part of the outcome.
+	nodesOpen, wavesOpen, orderOpen, changesOpen bool
+	remarks                                      []string
 }
 
 // severity orders the verdicts, and within a roll its size. A known roll outranks a doubt.
@@ -196,7 +195,7 @@ func whyListingMatters(s start, r run) string {
 	return why
 }
 
-// allowForDrift takes back the conclusions that rest on logic that is not modelled.
+// allowForDrift marks as unknown whatever rests on logic that is not modelled.
 func (p *planner) allowForDrift(result prediction, s start, side Side) prediction {
 	b := side.Release.Behaviour
 	var deciding, counting []release.Topic

@@ -47,7 +47,10 @@ func (p *planner) checkRelease() {
 		return
 	}
 	if target.Release.Version == "" {
-		flag := map[bool]string{true: "--from", false: "--to"}[p.SameRelease]
+		flag := "--to"
+		if p.SameRelease {
+			flag = "--from"
+		}
 		d.Advise("Find the CAPZ release that it was built from in the vendor's notes, and name that with %s.", flag)
 		return
 	}

@@ -1,6 +1,8 @@
 package planning_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -78,6 +80,10 @@ func TestAFaultDoesNotBarTheUpgradeThatCuresIt(t *testing.T) {
 	wantAbsent(t, lines[1], "--fail-scope")
 
 	endless := edgeCase(t, "after-v1.26.0", "shared-unavailable-1")
+	// Its old core needs a hop of its own first, during which the roll would go on.
+	r := planTo(t, endless, "v1.27.0")
+	wantInOrder(t, script(r), `"sharedGallery":null`, "preflight")
+	wantFindings(t, r, code.PathRollsNodes)
 	testfleet.Named(t, endless.Kubernetes.Providers, "cluster-api").Version = "v1.13.3"
 	wantText(t, prose(planTo(t, endless, "v1.27.0")), "the cure for the endless roll of default/mp0", "--fail-scope plan")
 	wantAbsent(t, script(planTo(t, sharedCase(t, "upgrade-with-vm-identities"), "v1.21.1")), "--fail-scope")
@@ -114,5 +120,28 @@ func TestAnAssumedReleaseKeepsItsPlaceOnThePath(t *testing.T) {
 		r := testfleet.Analyse(t, sharedCase(t, "newest-release"), analysis.Request{From: "v1.26.0", Assume: assumed, Plan: &analysis.Plan{To: "v1.29.0"}})
 		wantInOrder(t, prose(r), "Hop 1: CAPZ v1.27.1", "Hop 2: CAPZ v1.28.1", "Hop 3: CAPZ v1.29.0")
 		wantFindings(t, r, code.UpgradeIsDowngrade)
+	}
+}
+
+func TestTheRunbookWaitsForATopologysControlPlane(t *testing.T) {
+	folder := testfleet.Path("conformance", "groups", "cases", "v1beta2-topology-next-minor")
+	manifests, err := os.ReadFile(filepath.Join(folder, "change.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, change := range []planning.Change{{KubernetesVersion: "v1.33.4"}, {Manifests: testfleet.Manifests(t, string(manifests))}} {
+		lines := script(plan(t, testfleet.Load(t, filepath.Join(folder, "state.json")), analysis.Plan{Change: change}))
+		wantInOrder(t, lines, "snapshot", "wait kubeadmcontrolplane ams1-cp", "=v1.33.4", "verify")
+		wantAbsent(t, lines, "patch kubeadmcontrolplane", "patch machinedeployment")
+	}
+}
+
+func TestAPathFromBeforeTheCatalogueSaysWhatItLeavesOut(t *testing.T) {
+	for from, says := range map[string]bool{"v1.6.3_vmware.1": true, "v1.10.8": false} {
+		st := sharedCase(t, "newest-release")
+		r := testfleet.Analyse(t, st, analysis.Request{From: from, Plan: &analysis.Plan{To: "v1.12.4"}})
+		if strings.Contains(asJSON(t, r.Unchecked), "releases before v1.11.0") != says {
+			t.Errorf("from %s: %s", from, asJSON(t, r.Unchecked))
+		}
 	}
 }

@@ -21,16 +21,21 @@ func (p *planner) edited(o *state.Object) bool {
 
 // planChangeSteps records the versions that the change sets, and the rolls that the change is known to bring.
 func (p *planner) planChangeSteps() {
+	planes := map[*state.Object]*state.Object{}
+	for _, c := range p.observed.Clusters {
+		if g := c.ControlPlane(); g != nil && c.Object != nil {
+			planes[&c.Object.Object] = g.Object
+		}
+	}
 	for _, edit := range p.Edits {
 		version, path := versionOf(edit.New)
 		o := edit.New.Head()
-		if version == nil || edit.Old == nil {
+		// The topology controller moves what it owns.
+		if version == nil || edit.Old == nil || clusterapi.Owned(o) && o.Kind != state.KindCluster {
 			continue
 		}
 		if today, _ := versionOf(edit.Old); today == nil || !clusterapi.SameVersion(*today, *version) {
-			p.Procedure.Versions = append(p.Procedure.Versions, runbook.Version{
-				Object: o, Path: path, To: *version, InManifests: edit.Manifest != nil, ByTopology: clusterapi.Owned(o) && o.Kind != state.KindCluster,
-			})
+			p.Procedure.Versions = append(p.Procedure.Versions, runbook.Version{Object: o, Path: path, To: *version, InManifests: edit.Manifest != nil, Reporter: reporter(edit.Old, planes)})
 		}
 	}
 	for _, d := range p.Drafts {
@@ -38,4 +43,18 @@ func (p *planner) planChangeSteps() {
 			p.Procedure.Rolls = append(p.Procedure.Rolls, d.Subject.Group)
 		}
 	}
+}
+
+// reporter returns the control plane whose status will show the version that is set on a document, or nil. planes is by Cluster.
+func reporter(document state.Document, planes map[*state.Object]*state.Object) *state.Object {
+	switch d := document.(type) {
+	case *state.Cluster:
+		return planes[&d.Object]
+	case *state.AzureCluster:
+		if d.Status.Version == "" {
+			// Older releases of CAPZ do not report it.
+			return nil
+		}
+	}
+	return document.Head()
 }

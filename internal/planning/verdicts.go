@@ -132,7 +132,7 @@ func (p *planner) advisePause(d *finding.Draft, pool *fleet.Pool, step string) {
 	}
 }
 
-// namesNewImage reports whether the change asks for the roll in so many words.
+// namesNewImage reports whether the change plainly asks for the roll, by a new image or Kubernetes version.
 func namesNewImage(plan *poolPlan) bool {
 	if !slices.Contains(plan.outcome.Changes, capz.FieldImage) {
 		return false

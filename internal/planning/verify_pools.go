@@ -122,6 +122,7 @@ func (p *verifier) unexpectedRoll(v *report.Verification, c course, was, g *flee
 	}
 	d.Then(report.Heals, "It goes on until every outdated node is replaced.")
 	if g.AKS == nil {
-		d.Do(fmt.Sprintf("To stop it, pause the %s.", g.Kind), remedy.PauseGroup(p.fleet, g), "a paused group neither scales nor heals; a machine that is draining still goes")
+		d.Do(fmt.Sprintf("To stop it, pause the %s.", g.Kind), remedy.PauseGroup(p.fleet, g), "a paused group neither scales nor heals; a machine that is draining still goes").
+			Do("End the pause once the cause is undone, or when the roll suits you.", remedy.ResumeGroup(p.fleet, g), "the roll goes on at once")
 	}
 }

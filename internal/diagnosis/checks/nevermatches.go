@@ -111,7 +111,7 @@ func checkModelEcho(r *run, pool *fleet.Pool) {
 		if !capz.MayPersist(field, live, wanted) {
 			continue
 		}
-		d := r.Add(code.ModelNeverMatches, report.Warning, "the scale set's %s differs from the spec in a way that a write may not change", field).OnPool(pool).
+		d := r.Add(code.ModelNeverMatches, report.Warning, "the scale set differs from the spec in its %s, in a way that a write may not change", field).OnPool(pool).
 			Saw("scale set "+pool.ID.ScaleSet, field, live.Describe(field), time.Time{}).
 			Saw(finding.Name(pool.Object), field, wanted.Describe(field), time.Time{}).
 			Then(report.MayHeal, "For as long as Azure keeps its form, CAPZ writes the model, surges and replaces a node at every reconcile.").

@@ -30,7 +30,6 @@ func (w *writer) change() {
 		switch {
 		case v.Object.Kind != state.KindMachinePool && v.Object.Kind != state.KindMachineDeployment:
 			planes = append(planes, v)
-		case v.ByTopology:
 		case owners[w.name(v.Object)]:
 			pinnedWorkers = append(pinnedWorkers, v)
 		default:
@@ -92,11 +91,9 @@ func (w *writer) unpin() (resume []remedy.Command) {
 // A patch would roll those twice, the first time with the old template.
 func (w *writer) setVersions(versions []Version) (commands []remedy.Command, inManifests []string) {
 	for _, v := range versions {
-		switch {
-		case v.ByTopology:
-		case v.InManifests:
+		if v.InManifests {
 			inManifests = append(inManifests, w.name(v.Object)+" ("+v.To+")")
-		default:
+		} else {
 			commands = append(commands, remedy.SetVersion(w.Fleet, v.Object, v.Path, v.To))
 		}
 	}
@@ -117,8 +114,8 @@ func (w *writer) controlPlanes(planes []Version) {
 		advice += "A cluster with a ClusterClass then moves its workers by itself. "
 	}
 	for _, v := range planes {
-		if v.Object.Kind != state.KindCluster {
-			commands = append(commands, remedy.AwaitField(w.Fleet, v.Object, "status.version", v.To, rollTime))
+		if v.Reporter != nil {
+			commands = append(commands, remedy.AwaitField(w.Fleet, v.Reporter, "status.version", v.To, rollTime))
 		}
 	}
 	w.add(report.StageApply, "Control planes first.", advice+"Stop after this step only briefly, since workers of the old minor may be unable to scale or heal. "+

@@ -56,8 +56,10 @@ type Hop struct {
 type Version struct {
 	Object   *state.Object
 	Path, To string
-	// InManifests is true where the manifests hold the object, and ByTopology where its Cluster sets its version.
-	InManifests, ByTopology bool
+	// InManifests is true where the manifests hold the object.
+	InManifests bool
+	// Reporter has a control plane's version in its status once that is reached. It is nil where nothing does.
+	Reporter *state.Object
 }
 
 // Request is what the user asked to plan.

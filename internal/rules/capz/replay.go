@@ -146,13 +146,13 @@ func replayEveryOrder(start ScaleSet, goal Goal, s scenario) Outcome {
 		outcome.Open.Waves = Chance
 	}
 	if goal.random() && goal.SkipStale && outcome.Outdated > 0 && outcome.Removed < start.Nodes() && outcome.StalledBy > 0 {
-		// With no preference for stale machines, a run of bad luck can take any machine before the last outdated one.
+		// Stale machines get no preference here, so CAPZ may pick every other machine before the last outdated one.
 		outcome.Removed, outcome.Open.Nodes, outcome.Open.IDs, outcome.Open.Waves = start.Nodes(), Chance, Chance, Chance
 	}
 	return outcome
 }
 
-// allowFor takes in another way that things can go. It keeps the worse, and leaves open what differs.
+// allowFor merges another possible outcome into o. It keeps the worse of the two, and marks what differs as open.
 func (o *Outcome) allowFor(other Outcome, doubt Doubt) {
 	differs := func(own, others Doubt, same bool) Doubt {
 		if same {

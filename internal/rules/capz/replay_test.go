@@ -49,7 +49,7 @@ func (p *slowPool) choose() []*capz.Cohort {
 	having := func(health capz.Health, stale ...bool) []*capz.Cohort {
 		return p.list(func(m *capz.Cohort) bool { return m.Health == health && slices.Contains(stale, p.stale(m)) })
 	}
-	if failed := having(capz.Doomed, true, false); len(failed) > 0 {
+	if failed := having(capz.FailedOrDeleting, true, false); len(failed) > 0 {
 		return failed
 	}
 	if annotated := p.list(func(m *capz.Cohort) bool { return m.Annotated }); len(annotated) > 0 {
@@ -167,7 +167,7 @@ func drawPool(t *rapid.T) (start capz.ScaleSet, goal capz.Goal) {
 		case rarely("unready"):
 			c.Health = capz.Unready
 		case rarely("failed"):
-			c.Health = capz.Doomed
+			c.Health = capz.FailedOrDeleting
 		case rarely("annotated"):
 			c.Annotated = true
 		}

@@ -16,8 +16,8 @@ type Health int
 const (
 	Ready Health = iota
 	Unready
-	// Doomed machines are Failed, or already being deleted. They go before all others.
-	Doomed
+	// FailedOrDeleting machines go before all others.
+	FailedOrDeleting
 )
 
 // NotYetCreated is the creation time of a machine that CAPZ has still to create.

@@ -2,16 +2,16 @@ package capz
 
 import "github.com/capz-doctor/capz-doctor/internal/rules/release"
 
-func anyClass(class) bool         { return true }
-func isDoomed(c class) bool       { return c.health == Doomed }
-func isAnnotated(c class) bool    { return c.annotated }
-func isStale(c class) bool        { return c.stale }
-func isReady(c class) bool        { return c.health == Ready }
-func isUnready(c class) bool      { return c.health == Unready }
-func isReadyStale(c class) bool   { return isReady(c) && c.stale }
-func isReadyFresh(c class) bool   { return isReady(c) && !c.stale }
-func isUnreadyStale(c class) bool { return isUnready(c) && c.stale }
-func isUnreadyFresh(c class) bool { return isUnready(c) && !c.stale }
+func anyClass(class) bool             { return true }
+func isFailedOrDeleting(c class) bool { return c.health == FailedOrDeleting }
+func isAnnotated(c class) bool        { return c.annotated }
+func isStale(c class) bool            { return c.stale }
+func isReady(c class) bool            { return c.health == Ready }
+func isUnready(c class) bool          { return c.health == Unready }
+func isReadyStale(c class) bool       { return isReady(c) && c.stale }
+func isReadyFresh(c class) bool       { return isReady(c) && !c.stale }
+func isUnreadyStale(c class) bool     { return isUnready(c) && c.stale }
+func isUnreadyFresh(c class) bool     { return isUnready(c) && !c.stale }
 
 // deleteSelected is the strategy's choice of machines, and their deletion. The first rule that applies wins.
 func (p *replay) deleteSelected() int {
@@ -19,8 +19,8 @@ func (p *replay) deleteSelected() int {
 	switch {
 	case goal.External:
 		return 0
-	case p.count(isDoomed) > 0:
-		return p.remove(MaxInstances, isDoomed)
+	case p.count(isFailedOrDeleting) > 0:
+		return p.remove(MaxInstances, isFailedOrDeleting)
 	case goal.Rules.DeleteAnnotation == release.AnnotationDeletes && p.count(isAnnotated) > 0:
 		return p.remove(MaxInstances, isAnnotated)
 	}

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -12,12 +11,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
-
-// ErrUnknownRule matches every UnknownRuleError.
-var ErrUnknownRule = errors.New("its default image rule is not known")
-
-// Is makes errors.Is find ErrUnknownRule.
-func (UnknownRuleError) Is(target error) bool { return target == ErrUnknownRule }
 
 // Request holds all that a default image depends on.
 type Request struct {

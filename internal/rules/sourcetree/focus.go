@@ -12,7 +12,7 @@ import (
 // and whatever sets the locals that these use.
 type focus struct {
 	name string
-	// fields are the struct fields whose values matter, and through those that hold them.
+	// fields names the struct fields whose values matter. through names the fields that contain those.
 	fields, through []string
 	// uses are the functions and fields of which every mention matters.
 	uses []string
@@ -28,7 +28,7 @@ type slicer struct {
 	carriers map[local]bool
 	// needed holds the other locals that matter, each with the end of its last use.
 	needed map[local]token.Pos
-	// end is where exits stop mattering.
+	// end is the position after which a return cannot affect the focus.
 	end token.Pos
 }
 
@@ -87,7 +87,7 @@ func (s *slicer) keep(statement ast.Stmt) bool {
 		}
 		return s.keepHead(kept, n.Init, n.Cond)
 	case *ast.SwitchStmt:
-		// An earlier case can take a later one's turn, so all the conditions stay.
+		// An earlier case can keep a later one from running, so all the conditions stay.
 		kept, head := false, []ast.Node{n.Init, n.Tag}
 		for _, clause := range n.Body.List {
 			if clause, ok := clause.(*ast.CaseClause); ok {

@@ -85,8 +85,8 @@ func isWatched(name symbol) bool {
 	return slices.ContainsFunc(watches, func(w watch) bool { return name == inTree(w.dir, w.name) })
 }
 
-// match reports whether a fingerprint is known, and notes what it means or else that it is not.
-func (s *survey) match(w watch, key, hash string, d *decl, blame bool) bool {
+// match reports whether a fingerprint is known, and records its meaning. An unknown one makes its topics unknown if asChange is true.
+func (s *survey) match(w watch, key, hash string, d *decl, asChange bool) bool {
 	if d.twice {
 		s.report(w, d.name, d.file.path, whyTwice)
 		return false
@@ -102,7 +102,7 @@ func (s *survey) match(w watch, key, hash string, d *decl, blame bool) bool {
 		}
 		return true
 	}
-	if blame {
+	if asChange {
 		s.report(w, d.name, d.file.path, Changed)
 	}
 	i := slices.IndexFunc(s.unrecorded, func(u Unrecorded) bool { return u.Function == key })

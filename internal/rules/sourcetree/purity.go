@@ -24,7 +24,7 @@ var (
 	getter = regexp.MustCompile(`^((Get|Is|Has)[A-Z]\w*|String|Error|Len|Enabled|Location|Name|Namespace|(Cluster|Resource|ResourceGroup)Name|(Node)?ResourceGroup|(Subscription|Provider|Instance)ID)$`)
 )
 
-// isPure reports whether evaluating an expression changes nothing. In doubt it does not.
+// isPure reports whether evaluating an expression changes nothing. It reports false where it cannot tell.
 func (f *file) isPure(e ast.Expr) bool { return f.changesNothing(e) }
 
 func (f *file) changesNothing(root ast.Node) bool {

@@ -45,7 +45,7 @@ type Reading struct {
 	Unrecorded []Unrecorded
 }
 
-// Unrecorded is a function as nobody has reviewed it yet.
+// Unrecorded is a form of a function that nobody has reviewed yet.
 type Unrecorded struct {
 	Function, Hash string
 	// File is relative to the tree.

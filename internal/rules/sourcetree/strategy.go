@@ -13,7 +13,7 @@ import (
 
 const poolCRD = "config/crd/bases/infrastructure.cluster.x-k8s.io_azuremachinepools.yaml"
 
-// rollingUpdate holds one statement of the defaults, by field.
+// rollingUpdate holds the defaults as one place states them, by field.
 type rollingUpdate map[string]string
 
 // strategy returns a pool's defaults. CAPZ states each one four times: for a
@@ -89,7 +89,7 @@ func (t *tree) crdDefaults() []rollingUpdate {
 	return nil
 }
 
-// wholeDefault reads the default of the strategy as a whole. One of another shape states nothing.
+// wholeDefault reads the default of the strategy as a whole. It is empty if that has an unexpected shape.
 func wholeDefault(node yaml.Node) rollingUpdate {
 	var strategy struct {
 		Type          string

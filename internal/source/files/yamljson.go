@@ -54,7 +54,7 @@ func (e *emitter) document(root *yaml.Node, earlier map[string]*yaml.Node) error
 	p := e.piece
 	if p.continued || p.open {
 		if e.split = listIn(root, p.key); e.split == nil {
-			return refuse(p.source, "this list is laid out in a way that cannot be read in parts", saveAgain)
+			return refuse(p.source, "this list has a layout that cannot be read in parts", saveAgain)
 		}
 	}
 	if p.continued {

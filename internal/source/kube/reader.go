@@ -26,7 +26,7 @@ type Options struct {
 	Namespace string
 	// Clusters narrows most lists to the clusters of these names. None means all.
 	Clusters []string
-	// Change says that proposed manifests will be laid over what is read.
+	// Change says that proposed manifests will be merged with what is read.
 	Change bool
 	// Upgrade also reads what only plans need.
 	Upgrade bool
