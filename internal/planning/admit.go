@@ -44,7 +44,7 @@ type admitter struct {
 func Admit(observed *fleet.Fleet, proposal *Proposal, webhooks Webhooks) {
 	a := &admitter{
 		Webhooks: webhooks, observed: observed, proposal: proposal, gates: knownGates(observed),
-		stored: map[objectKey]state.Document{}, groups: map[objectKey]*fleet.Group{}, clusters: map[string]*fleet.Cluster{},
+		stored: map[objectKey]state.Document{}, groups: groupsByObject(observed), clusters: map[string]*fleet.Cluster{},
 	}
 	var others state.Kubernetes
 	for document := range proposal.State.Kubernetes.All() {
@@ -56,9 +56,6 @@ func Admit(observed *fleet.Fleet, proposal *Proposal, webhooks Webhooks) {
 	}
 	for _, c := range observed.Clusters {
 		a.clusters[c.Key()] = c
-		for _, g := range c.Groups {
-			a.groups[keyOf(observed, g.Object)], a.groups[keyOf(observed, cmp.Or(g.Owner(), g.Object))] = g, g
-		}
 	}
 	for _, edit := range proposal.Edits {
 		topology := a.topologyOf(edit.Old)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
 )
@@ -96,5 +97,22 @@ func TestAnEmptyCommandCounts(t *testing.T) {
 func TestAnEmptyFailureDomainRollsOnlyWhereV1Beta1IsStored(t *testing.T) {
 	for name, want := range map[string]string{"v1beta1-same-manifest": "roll change 1", "mixed-same-manifest": "unchanged 0"} {
 		wantGroup(t, planCase(t, name, "      bootstrap:\n", "      failureDomain: ''\n      bootstrap:\n"), "ams1-app", want)
+	}
+}
+
+func TestAClusterThatNamesAnotherControlPlaneIsUnknown(t *testing.T) {
+	wantGroup(t, planCase(t, "v1beta2-same-manifest", "    name: ams1-cp\n  infra", "    name: other\n  infra"), "ams1-cp", "unknown")
+}
+
+func TestANewPoolThatTakesAnothersScaleSetIsReported(t *testing.T) {
+	st, manifests := testfleet.Load(t, testfleet.Path("cases", "windows-names-collide", "state")), &state.State{}
+	k := &st.Kubernetes
+	manifests.Kubernetes.Add(k.AzureMachinePools[1])
+	manifests.Kubernetes.Add(k.MachinePools[1])
+	k.AzureMachinePools, k.MachinePools, k.AzureMachinePoolMachines, k.Machines = k.AzureMachinePools[:1], k.MachinePools[:1], nil, nil
+	for _, f := range wantFindings(t, plan(t, st, with(manifests, "")), code.ScaleSetShared, "error team-a-workers", "error team-b-workers") {
+		if !f.Planned {
+			t.Errorf("got %+v", f)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -89,6 +90,9 @@ func (p *planner) predictGroup(g, before *fleet.Group, core, coreTo string) *gro
 		if doubt := p.topologyDoubt(g, before); doubt != "" && (plan.Nodes == nil || *plan.Nodes > 0) {
 			plan.doubt(doubt)
 		}
+		if g.ControlPlane != nil && controlPlaneName(before.Cluster) != "" && controlPlaneName(g.Cluster) != controlPlaneName(before.Cluster) {
+			plan.doubt("the Cluster's spec.controlPlaneRef names another control plane, and it is not known what becomes of this one's machines")
+		}
 	}
 	switch plan.Verdict {
 	case report.Roll:
@@ -97,6 +101,10 @@ func (p *planner) predictGroup(g, before *fleet.Group, core, coreTo string) *gro
 		plan.NodesReplaced = new(0)
 	}
 	return plan
+}
+
+func controlPlaneName(c *fleet.Cluster) string {
+	return cmp.Or(c.Object, &state.Cluster{}).Spec.ControlPlaneRef.Name
 }
 
 // doubt makes the verdict unknown, unless the plan itself is sure to start a roll. Then only the count may be open.
@@ -163,10 +171,7 @@ func (p *planner) finishGroup(plan *groupPlan, obstacle *feasibility.Obstacle) {
 	if obstacle != nil {
 		plan.block(obstacle.Why, obstacle.Finding)
 	}
-	for _, o := range []*state.Object{plan.group.Object, plan.group.Owner()} {
-		if o == nil {
-			continue
-		}
+	for _, o := range objectsOf(plan.group) {
 		if edit := p.index().edits[keyOf(p.observed, o)]; edit != nil && len(edit.Refusals) > 0 {
 			plan.Notes = append(plan.Notes, "The proposed "+o.Kind+" will be refused, so this is the plan of today's.")
 			break

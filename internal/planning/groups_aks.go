@@ -1,7 +1,7 @@
 package planning
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/azure"
@@ -17,13 +17,16 @@ func (p *planner) predictAKS(plan *groupPlan) {
 	g, before := plan.group, plan.before
 	plan.Nodes, plan.Basis, plan.Reason = new(aksNodes(before)), basisOf(before, nil), "nothing changes that reimages a node"
 	reimaging, unsettled := p.aksEdits(plan)
+	// The pool runs one version and asks for one today, either of which may not be known. The change asks for the next.
 	running, asked, next := runningVersion(before), aksVersion(before), aksVersion(g)
+	alreadyRuns := azure.Later(running, next) || clusterapi.SameVersion(running, next)
+	raised, lowered := azure.Later(next, cmp.Or(asked, running)), azure.Later(asked, next)
 	switch {
-	case azure.Later(next, asked) && !azure.Later(running, next) && !clusterapi.SameVersion(running, next), asked == "" && azure.Later(next, running):
+	case raised && !alreadyRuns:
 		reimaging = append(reimaging, poolVersionField)
-	case asked == "" && running == "" && next != "", azure.Later(asked, next) && g.AKS.ASOManaged != nil:
+	case asked == "" && running == "" && next != "", lowered && g.AKS.ASOManaged != nil:
 		unsettled = append(unsettled, poolVersionField)
-	case azure.Later(asked, next):
+	case lowered:
 		plan.Notes = append(plan.Notes, "CAPZ never sends AKS a lower version than the pool has, so "+next+" does nothing.")
 	}
 	switch {
@@ -48,7 +51,7 @@ func (p *planner) predictAKS(plan *groupPlan) {
 // aksEdits sorts the edited fields of a pool and of its cluster by what they do to the nodes.
 func (p *planner) aksEdits(plan *groupPlan) (reimaging, unsettled []string) {
 	g := plan.group
-	objects := []*state.Object{g.Object, g.Owner()}
+	objects := objectsOf(g)
 	if infra := g.Cluster.Infra; infra != nil && infra.Kind == state.KindManagedControlPlane {
 		objects = append(objects, &infra.Object)
 	}
@@ -57,7 +60,7 @@ func (p *planner) aksEdits(plan *groupPlan) (reimaging, unsettled []string) {
 			objects = append(objects, &managed.Object)
 		}
 	}
-	for _, o := range slices.DeleteFunc(slices.Compact(objects), func(o *state.Object) bool { return o == nil }) {
+	for _, o := range objects {
 		edit := p.editOf(plan, o)
 		if edit == nil {
 			continue

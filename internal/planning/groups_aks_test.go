@@ -83,3 +83,10 @@ func TestWhatAWebhookAddsToAClassTemplateIsNoChange(t *testing.T) {
 	wantGroup(t, planAgainst(t, class, ", uid: u", "", "osType: Linux, ", ""), "c-p", "unchanged 0")
 	wantGroup(t, planAgainst(t, class, ", uid: u", "", "User", "System"), "c-p", "unknown")
 }
+
+func TestTheKubeletIdentityThatCAPZWroteBackIsNoChange(t *testing.T) {
+	const identity = "kubeletUserAssignedIdentity: id, "
+	live := edited(t, managedAKS, "{name: c}, spec: {version:", "{name: c, uid: u}, spec: {"+identity+"version:")
+	wantGroup(t, planAgainst(t, live, ", uid: u", "", identity, ""), "pool", "unchanged 0")
+	wantGroup(t, planAgainst(t, live, ", uid: u", "", ": id, ", ": other, "), "pool", "roll change 3")
+}

@@ -105,5 +105,8 @@ func (p *planner) groupHolds(plan *groupPlan) []string {
 func unhealthyMember(i *fleet.Instance) bool {
 	return i.Machine != nil && !i.Leaving() && i.Machine.Status.NodeRef != (state.Ref{}) &&
 		slices.ContainsFunc([]string{"APIServerPodHealthy", "ControllerManagerPodHealthy", "SchedulerPodHealthy", "EtcdPodHealthy", "EtcdMemberHealthy"},
-			func(condition string) bool { return i.Machine.Status.Condition(condition).Status == "False" })
+			func(condition string) bool {
+				status := i.Machine.Status.Condition(condition).Status
+				return status == "False" || status == "Unknown"
+			})
 }

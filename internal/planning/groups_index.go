@@ -28,7 +28,7 @@ func (p *planner) index() *groupIndex {
 		return p.groupIndex
 	}
 	x := &groupIndex{
-		groups: map[objectKey]*fleet.Group{}, observed: documentsOf(p.observed), proposed: documentsOf(p.fleet),
+		groups: groupsByObject(p.observed), observed: documentsOf(p.observed), proposed: documentsOf(p.fleet),
 		observedKinds: map[string]bool{}, classChanges: map[objectKey]string{}, edits: map[objectKey]*Edit{}, unjoined: map[objectKey][]*state.Machine{},
 	}
 	for key := range x.observed {
@@ -39,7 +39,6 @@ func (p *planner) index() *groupIndex {
 	}
 	joined := map[*state.Machine]bool{}
 	for _, g := range p.observed.Groups() {
-		x.groups[keyOf(p.observed, g.Object)], x.groups[keyOf(p.observed, cmp.Or(g.Owner(), g.Object))] = g, g
 		for _, i := range g.Instances {
 			joined[i.Machine] = true
 		}
@@ -55,6 +54,21 @@ func (p *planner) index() *groupIndex {
 	}
 	p.groupIndex = x
 	return x
+}
+
+// objectsOf returns the object that stands for a group, and the one that holds its replicas if that is another.
+func objectsOf(g *fleet.Group) []*state.Object {
+	return slices.Compact([]*state.Object{g.Object, cmp.Or(g.Owner(), g.Object)})
+}
+
+func groupsByObject(f *fleet.Fleet) map[objectKey]*fleet.Group {
+	groups := map[objectKey]*fleet.Group{}
+	for _, g := range f.Groups() {
+		for _, o := range objectsOf(g) {
+			groups[keyOf(f, o)] = g
+		}
+	}
+	return groups
 }
 
 func documentsOf(f *fleet.Fleet) map[objectKey]state.Document {

@@ -56,7 +56,7 @@ func (p *planner) topologyDoubt(g, before *fleet.Group) string {
 	if changed := p.classChange(class); changed != "" {
 		return changed + fmt.Sprintf(why, g.Cluster.Key())
 	}
-	for _, o := range []*state.Object{g.Object, cmp.Or(g.Owner(), g.Object)} {
+	for _, o := range objectsOf(g) {
 		edit := cmp.Or(x.edits[keyOf(p.observed, o)], &Edit{})
 		if fields := slices.DeleteFunc(slices.Clone(edit.Unsettled), clusterapi.ChangesInPlace); len(fields) > 0 {
 			return sayDiffer(fields) + " by hand, which the topology reverts only if its class sets the field"

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 )
 
@@ -59,13 +60,13 @@ var filledInFields = map[string]*regexp.Regexp{
 	state.KindMachineHealthCheck:   fields(`nodeStartupTimeout|checks\.nodeStartupTimeoutSeconds`),
 	state.KindAzureManagedCluster:  fields(`controlPlaneEndpoint`),
 	state.KindManagedMachinePool:   fields(`name|osType|osDiskType|scaleDownMode|subnetName`),
-	state.KindManagedControlPlane:  fields(`controlPlaneEndpoint|sshPublicKey|nodeResourceGroupName|virtualNetwork|dnsPrefix|azureEnvironment|` + aksDefaults),
+	state.KindManagedControlPlane:  fields(`controlPlaneEndpoint|sshPublicKey|resourceGroupName|nodeResourceGroupName|kubeletUserAssignedIdentity|virtualNetwork|dnsPrefix|azureEnvironment|` + aksDefaults),
 	state.KindASOManagedCluster:    fields(`controlPlaneEndpoint`),
 }
 
 const (
 	machineFields = `template\.metadata\.labels\.cluster\.x-k8s\.io/[a-z-]+|template\.spec\.(bootstrap\.dataSecretName|(infrastructureRef|bootstrap\.configRef)\.namespace)`
-	aksDefaults   = `networkPlugin|loadBalancerSKU|sku|identity\.type|autoscalerProfile|fleetsMember\.(name|group)|extensions\[\d+\]\.autoUpgradeMinorVersion`
+	aksDefaults   = `networkPlugin|loadBalancerSKU|sku|identity\.type|autoscalerProfile|securityProfile\.azureKeyVaultKms\.keyVaultNetworkAccess|fleetsMember\.(name|group)|extensions\[\d+\]\.autoUpgradeMinorVersion`
 	vmFields      = `sshPublicKey|networkInterfaces|diagnostics|osDisk\.cachingType|dataDisks\[\d+\]\.(lun|cachingType)|spotVMOptions\.evictionPolicy`
 )
 
@@ -79,10 +80,8 @@ var defaultValues = map[string]string{
 	"identity": "None", "orchestrationMode": "Uniform", "format": "cloud-config",
 }
 
-var lastName = regexp.MustCompile(`[^.]*$`)
-
 func filledIn(o *state.Object, path string, value state.Digest) bool {
-	if byDefault, ok := defaultValues[lastName.FindString(path)]; ok && value == state.DigestOf(byDefault) {
+	if byDefault, ok := defaultValues[clusterapi.LastField(path)]; ok && value == state.DigestOf(byDefault) {
 		return true
 	}
 	// Between two manifests, leaving out anything else is a choice.

@@ -9,6 +9,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/code"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -73,10 +74,7 @@ func scalesItself(g *fleet.Group) bool {
 	return g.Pool != nil && g.Pool.External() || g.AKS != nil && g.Owner().Annotated(state.AnnotationManagedBy)
 }
 
-func ofTopology(g *fleet.Group) bool {
-	_, owned := cmp.Or(g.Owner(), g.Object).Metadata.Labels[state.LabelTopology]
-	return owned
-}
+func ofTopology(g *fleet.Group) bool { return clusterapi.Owned(cmp.Or(g.Owner(), g.Object)) }
 
 // Report adds the removal's finding, and returns the group's plan with the removal in it.
 func (r Removal) Report(list *finding.List, plan *report.Plan) *report.Plan {

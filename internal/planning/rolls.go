@@ -10,8 +10,11 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning/feasibility"
+	"github.com/capz-doctor/capz-doctor/internal/rules/capz"
 	"github.com/capz-doctor/capz-doctor/internal/rules/image"
+	"github.com/capz-doctor/capz-doctor/internal/rules/release"
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
@@ -47,6 +50,22 @@ func (p *planner) rollOf(plan *poolPlan) *feasibility.Roll {
 		roll.Going = append(roll.Going, unnamed)
 	}
 	return roll
+}
+
+// lostNodes says how many nodes CAPZ deletes as stale although it cannot replace them.
+func lostNodes(plan *poolPlan) string {
+	if len(plan.outcome.Changes) == 0 {
+		return ""
+	}
+	lost := capz.LostIfRefused(plan.start.Set, plan.goal)
+	if lost == 0 {
+		return ""
+	}
+	verb := "would"
+	if plan.goal.Rules.TracksDuringOperation == release.Unknown {
+		verb = "may"
+	}
+	return fmt.Sprintf("with maxUnavailable %d, %s %s be lost and not replaced", plan.goal.MaxUnavailable, text.Count(lost, "node"), verb)
 }
 
 func groupOf(pool *fleet.Pool) *fleet.Group {

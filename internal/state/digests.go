@@ -147,5 +147,13 @@ func (d Digests) Differences(other Digests) []string {
 	return paths
 }
 
+// FieldName picks the name that a field has in the object's API version.
+func (o *Object) FieldName(v1beta1, v1beta2 string) string {
+	if o.IsV1Beta1() {
+		return v1beta1
+	}
+	return v1beta2
+}
+
 // IsV1Beta1 reports whether the object is written in API version v1beta1.
 func (o *Object) IsV1Beta1() bool { return strings.HasSuffix(o.APIVersion, "/v1beta1") }

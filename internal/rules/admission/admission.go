@@ -103,14 +103,6 @@ func (r *review) refuse(field, why, instead string) {
 // hasOld reports whether there is an old spec to hold the new one against.
 func (r *review) hasOld() bool { return r.old != nil && r.old.Digests != nil }
 
-// byAPI picks the name that a field has in the manifest's API version.
-func (r *review) byAPI(v1beta1, v1beta2 string) string {
-	if r.next.IsV1Beta1() {
-		return v1beta1
-	}
-	return v1beta2
-}
-
 var threeNumbers = regexp.MustCompile(`^v?(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)([-+_.a-zA-Z][-+_.\w]*)?$`)
 
 // version refuses a Kubernetes version that lacks one of its three numbers.
@@ -120,8 +112,8 @@ func (r *review) version(field, version string) {
 	}
 }
 
-// step compares two versions, less any pre-release. It is false where either does not parse.
-func step(from, to string) (a, b semver.Version, ok bool) {
+// parseBoth parses two versions, less any pre-release. It is false where either does not parse.
+func parseBoth(from, to string) (a, b semver.Version, ok bool) {
 	a, errA := semver.ParseTolerant(from)
 	b, errB := semver.ParseTolerant(to)
 	a.Pre, b.Pre = nil, nil
@@ -129,14 +121,14 @@ func step(from, to string) (a, b semver.Version, ok bool) {
 }
 
 func (r *review) oneMinorAtATime(field, from, to string) {
-	if a, b, ok := step(from, to); ok && (b.Major > a.Major || b.Major == a.Major && b.Minor > a.Minor+1) {
+	if a, b, ok := parseBoth(from, to); ok && (b.Major > a.Major || b.Major == a.Major && b.Minor > a.Minor+1) {
 		r.refuse(field, fmt.Sprintf("goes from %s to %s, which skips a minor", from, to),
 			fmt.Sprintf("Go to v%d.%d first, and let that roll finish.", a.Major, a.Minor+1))
 	}
 }
 
 func (r *review) noDowngrade(field, from, to string) bool {
-	a, b, ok := step(from, to)
+	a, b, ok := parseBoth(from, to)
 	if ok && b.LT(a) {
 		r.refuse(field, fmt.Sprintf("cannot go back from %s to %s", from, to), "Keep "+from+", or name a later version.")
 	}

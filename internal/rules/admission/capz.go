@@ -25,6 +25,7 @@ func (r *review) scaleSet(pool *state.AzureMachinePool) {
 	}
 	r.networkInterfaces("spec.template")
 	const timeout = "template.terminateNotificationTimeout"
+	// Only its digest is kept, so each allowed value is tried.
 	allowed := !spec.Has(timeout)
 	for minutes := 5; minutes <= 15; minutes++ {
 		allowed = allowed || spec.Is(timeout, strconv.Itoa(minutes))
@@ -35,7 +36,7 @@ func (r *review) scaleSet(pool *state.AzureMachinePool) {
 	if len(pool.Spec.UserAssignedIdentities) > 0 && pool.Spec.Identity != "UserAssigned" {
 		r.refuse("spec.identity", "is not UserAssigned, although userAssignedIdentities is set", "Set it to UserAssigned.")
 	}
-	if a, _, ok := step(r.PoolVersion, r.PoolVersion); ok && a.Major == 1 && a.Minor < 26 && pool.Spec.OrchestrationMode == "Flexible" {
+	if release.Before(r.PoolVersion, "v1.26.0") && pool.Spec.OrchestrationMode == "Flexible" {
 		r.refuse("spec.orchestrationMode", "is Flexible, which needs Kubernetes 1.26", "Upgrade the pool first, or keep it Uniform.")
 	}
 	if order, known := release.Compare(r.CAPZ, freezesBootstrapExtension); known && order >= 0 && r.hasOld() {
@@ -58,39 +59,9 @@ func (r *review) azureCluster(next *state.AzureCluster) {
 		return
 	}
 	if next.Kind == state.KindManagedControlPlane {
-		if next.Spec.Version != old.Spec.Version && !r.noDowngrade("spec.version", old.Spec.Version, next.Spec.Version) {
-			r.noDowngrade("spec.version", old.Status.AutoUpgradeVersion, next.Spec.Version)
-		}
-		if r.hasOld() {
-			r.managedControlPlane()
-		}
-		return
-	}
-	if r.hasOld() {
+		r.managedControlPlane(old, next)
+	} else if r.hasOld() {
 		r.subnets(old)
-	}
-}
-
-// managedControlPlane refuses to undo what AKS cannot turn off, or not that way.
-func (r *review) managedControlPlane() {
-	was, is := r.old.Digests.Under("spec"), r.next.Digests.Under("spec")
-	for _, field := range []string{"aadProfile", "securityProfile.azureKeyVaultKms", "securityProfile.workloadIdentity", "securityProfile.imageCleaner", "securityProfile.defender"} {
-		if was.Has(field) && !is.Has(field) {
-			r.refuse("spec."+field, "cannot be removed", "Keep it. Where it has an enabled field, set that to false.")
-		}
-	}
-	for _, field := range []string{"aadProfile.managed", "oidcIssuerProfile.enabled"} {
-		if was[field] == state.True && is[field] == state.False {
-			r.refuse("spec."+field, "cannot be turned off", newCluster)
-		}
-	}
-	for _, addon := range was.Items("addonProfiles") {
-		if !slices.ContainsFunc(is.Items("addonProfiles"), func(kept state.Digests) bool { return kept["name"] == addon["name"] }) {
-			r.refuse("spec.addonProfiles", "cannot lose an add-on", "Keep the add-on, and set its enabled to false.")
-		}
-	}
-	if mode := "networkPluginMode"; is.Is(mode, "overlay") && !was.Is(mode, "overlay") && was.Has("networkPolicy") {
-		r.refuse("spec."+mode, "cannot become overlay in a cluster with a network policy", newCluster)
 	}
 }
 
@@ -107,17 +78,6 @@ func (r *review) subnets(old *state.AzureCluster) {
 		for _, path := range overwritten(r.old.Digests.Under(subnet(at)).Only(frozen...), is) {
 			field, _, _ := strings.Cut(path, "[")
 			r.refuse(subnet(i)+"."+field, immutableWhy, "Keep today's value, and add another subnet.")
-		}
-	}
-}
-
-func (r *review) managedPool(next *state.AzureManagedMachinePool) {
-	if old, ok := r.Old.(*state.AzureManagedMachinePool); ok && r.LastSystemPool && old.Spec.Mode == "System" && next.Spec.Mode != "System" {
-		r.refuse("spec.mode", "leaves the cluster with no System pool", "Make another pool a System pool first.")
-	}
-	for _, label := range r.next.Digests.Under("spec.nodeLabels").Paths() {
-		if strings.HasPrefix(label, "kubernetes.azure.com") {
-			r.refuse("spec.nodeLabels", "has a label with AKS's own prefix, kubernetes.azure.com", "Use another prefix.")
 		}
 	}
 }

@@ -19,7 +19,7 @@ func (r *review) controlPlane(plane *state.ControlPlane) {
 	r.version("spec.version", plane.Spec.Version)
 	r.sameNamespace("spec.machineTemplate.infrastructureRef", plane.InfrastructureRef())
 	r.naming(plane.Spec.MachineNames)
-	r.taints(r.byAPI("spec.machineTemplate.taints", "spec.machineTemplate.spec.taints"))
+	r.taints(r.next.FieldName("spec.machineTemplate.taints", "spec.machineTemplate.spec.taints"))
 	r.controlPlanePace(plane)
 	r.certificates(plane)
 	r.kubeadm(clusterapi.KubeadmField)
@@ -50,7 +50,7 @@ func (r *review) controlPlanePace(plane *state.ControlPlane) {
 	case replicas%2 == 0 && !plane.ExternalEtcd() && plane.Digests != nil:
 		r.refuse("spec.replicas", "is even, and etcd runs on these machines", fmt.Sprintf("Use %d or %d.", replicas-1, replicas+1))
 	}
-	field := r.byAPI("spec.rolloutStrategy", "spec.rollout.strategy")
+	field := r.next.FieldName("spec.rolloutStrategy", "spec.rollout.strategy")
 	switch surge, _ := clusterapi.Bounds(strategy); {
 	// Later webhooks overwrite the type.
 	case !r.Core.Has(clusterapi.StoresV1Beta2) && strategy != nil && cmp.Or(strategy.Type, clusterapi.RollingUpdate) != clusterapi.RollingUpdate:
@@ -64,7 +64,7 @@ func (r *review) controlPlanePace(plane *state.ControlPlane) {
 
 func (r *review) certificates(plane *state.ControlPlane) {
 	const leastDays, mostValidity, defaultCAValidity = 7, 1095, 3650
-	field, days := r.byAPI("spec.rolloutBefore", "spec.rollout.before")+".certificatesExpiryDays", plane.Rollout().Before.CertificatesExpiryDays
+	field, days := r.next.FieldName("spec.rolloutBefore", "spec.rollout.before")+".certificatesExpiryDays", plane.Rollout().Before.CertificatesExpiryDays
 	// The minimum moved from the webhook to v1beta2's schema, which a v1beta1 manifest does not meet.
 	if r.next.Digests.Has(field) && days < leastDays && r.next.IsV1Beta1() != r.Core.Has(clusterapi.StoresV1Beta2) {
 		r.refuse(field, "is below 7", "Use 7 or more.")
@@ -90,7 +90,7 @@ func (r *review) coreDNS(old, next *state.ControlPlane) {
 		r.refuse(field, "is not a version", "Write all three numbers, such as v1.12.1.")
 		return
 	}
-	a, b, ok := step(from, to)
+	a, b, ok := parseBoth(from, to)
 	if !ok || a.EQ(b) || r.Core.Has(clusterapi.SkipsCoreDNSCheck) && next.Annotated(state.AnnotationSkipCoreDNS) || r.noDowngrade(field, from, to) {
 		return
 	}

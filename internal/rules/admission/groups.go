@@ -71,7 +71,7 @@ func (r *review) deployment(md *state.MachineDeployment) {
 	} else if !parsed.Matches(template) {
 		r.refuse("spec.template.metadata.labels", "do not match spec.selector", "Give the template every label that the selector asks for.")
 	}
-	r.strategy(r.byAPI("spec.strategy", "spec.rollout.strategy"), md.Rollout().Strategy)
+	r.strategy(r.next.FieldName("spec.strategy", "spec.rollout.strategy"), md.Rollout().Strategy)
 }
 
 // strategy checks that of a MachineDeployment, or of its entry in a topology.
@@ -111,7 +111,7 @@ func (r *review) taints(field string) {
 var templateAction = regexp.MustCompile(`\s*\{\{.*?\}\}\s*`)
 
 func (r *review) naming(names state.MachineNames) {
-	field, template := r.byAPI("spec.machineNamingStrategy", "spec.machineNaming")+".template", cmp.Or(names.MachineNaming, names.MachineNamingStrategy).Template
+	field, template := r.next.FieldName("spec.machineNamingStrategy", "spec.machineNaming")+".template", cmp.Or(names.MachineNaming, names.MachineNamingStrategy).Template
 	switch {
 	case template == "":
 	case !strings.Contains(template, "{{ .random }}"):

@@ -55,7 +55,7 @@ func (r *review) workers(list workerList) {
 			r.refuse(field, "is listed twice", "Give each entry a name of its own.")
 		}
 		seen[entry.Name] = true
-		r.strategy(field+r.byAPI(".strategy", ".rollout.strategy"), cmp.Or(entry.Rollout.Strategy, entry.Strategy))
+		r.strategy(field+r.next.FieldName(".strategy", ".rollout.strategy"), cmp.Or(entry.Rollout.Strategy, entry.Strategy))
 		if r.Class != nil && !list.defines(r.Class, entry.Class) {
 			r.refuse(field+".class", "is not a class of ClusterClass "+r.Class.Metadata.Name, "Name one of its classes, or add this one to it.")
 		}
@@ -68,7 +68,7 @@ func (r *review) workers(list workerList) {
 
 // classSwitch checks a Cluster that moves to another ClusterClass.
 func (r *review) classSwitch() {
-	field := r.byAPI("spec.topology.class", "spec.topology.classRef")
+	field := r.next.FieldName("spec.topology.class", "spec.topology.classRef")
 	if r.ClassMissing {
 		r.refuse(field, "names a ClusterClass that does not exist", "Correct the name, or add the class to the manifests.")
 	} else if r.Class != nil && r.OldClass != nil && otherKind(r.OldClass, r.Class) != "" {

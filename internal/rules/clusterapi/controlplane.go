@@ -86,7 +86,7 @@ func (c ControlPlane) specFields(m Machine, want *state.ControlPlane, j *Judgeme
 		template, known = c.Today.InfrastructureRef(), true
 	}
 	if known && !sameTemplate(template, want.InfrastructureRef()) {
-		fields = append(fields, byAPI(&want.Object, "spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"))
+		fields = append(fields, want.FieldName("spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"))
 	}
 	rollout, today := want.Rollout(), c.Today.Rollout()
 	if due := !rollout.After.IsZero() && rollout.After.Before(c.Now); due && madeBefore(m, rollout.After, today.After, &c.Today.Object) {
@@ -96,12 +96,13 @@ func (c ControlPlane) specFields(m Machine, want *state.ControlPlane, j *Judgeme
 	case m.Object == nil && days > today.Before.CertificatesExpiryDays:
 		j.Doubt = undated
 	case m.Object != nil && RenewsBy(m.Object, days, c.Now):
-		fields = append(fields, byAPI(&want.Object, "spec.rolloutBefore", "spec.rollout.before"))
+		fields = append(fields, want.FieldName("spec.rolloutBefore", "spec.rollout.before"))
 	}
 	return fields
 }
 
-// madeBefore reports whether a machine is older than rolloutAfter. One with no date is, if the time is new and later than its group.
+// madeBefore reports whether a machine is older than rolloutAfter.
+// One with no date is taken to be older if the change sets that time, and it lies after the group was made.
 func madeBefore(m Machine, after, afterToday time.Time, group *state.Object) bool {
 	if m.created().IsZero() {
 		return !after.Equal(afterToday) && group.Metadata.CreationTimestamp.Before(after)
@@ -117,6 +118,7 @@ func RenewsBy(m *state.Machine, days int, at time.Time) bool {
 
 // LaterFields returns the fields in which the wanted spec makes other machines than today's does.
 func (c ControlPlane) LaterFields(want *state.ControlPlane, core Core) []string {
+	// Two machines that match today's spec: the first, and one that joined.
 	next := ControlPlane{Today: c.Today, Machines: make([]Machine, 2)}
 	return next.compare(want, core).AllFields()
 }

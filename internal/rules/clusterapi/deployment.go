@@ -31,10 +31,7 @@ func (d Deployment) Judge(want *state.MachineDeployment, core Core) Judgement {
 func (d Deployment) compare(want *state.MachineDeployment, core Core) (j Judgement, partial bool) {
 	bySet := d.setFields(want, core)
 	j.Fields = make([][]string, len(d.Machines))
-	// In v1beta1 an empty failure domain differs from none.
-	const failureDomain = "spec.template.spec.failureDomain"
-	emptyDomainRolls := !core.Has(StoresV1Beta2) && d.Today.Digests != nil && d.Today.Digests.Has(failureDomain) != want.Digests.Has(failureDomain) &&
-		d.Today.Spec.Template.Spec.FailureDomain == want.Spec.Template.Spec.FailureDomain
+	emptyDomainRolls := !core.Has(StoresV1Beta2) && d.togglesEmptyDomain(want)
 	for i, m := range d.Machines {
 		if fields, read := bySet[setOf(m)]; read {
 			j.Fields[i] = slices.Clone(fields)
@@ -46,6 +43,15 @@ func (d Deployment) compare(want *state.MachineDeployment, core Core) (j Judgeme
 		}
 	}
 	return j, partial
+}
+
+const failureDomain = "spec.template.spec.failureDomain"
+
+// togglesEmptyDomain reports whether an empty failure domain is added or removed. In v1beta1 that differs from none.
+func (d Deployment) togglesEmptyDomain(want *state.MachineDeployment) bool {
+	was, had := d.Today.Digests[failureDomain]
+	is, has := want.Digests[failureDomain]
+	return d.Today.Digests != nil && had != has && was.IsEmpty() && is.IsEmpty() && want.Spec.Template.Spec.FailureDomain == ""
 }
 
 func setOf(m Machine) string {

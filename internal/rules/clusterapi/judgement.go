@@ -103,13 +103,12 @@ func (j *Judgement) addReported(today Judgement, machines []Machine, status *sta
 		if m.Object == nil || len(today.Fields[i]) > 0 {
 			continue
 		}
-		switch m.Object.Status.Condition("UpToDate").Status {
-		case "False":
+		upToDate := m.Object.Status.Condition("UpToDate").Status
+		if upToDate == "False" {
 			j.Fields[i] = append(j.Fields[i], ByCondition)
-			fallthrough
-		case "True":
-			partial = false
 		}
+		// Machines that speak for themselves make the count needless.
+		partial = partial && upToDate != "False" && upToDate != "True"
 	}
 	for i := range machines {
 		if partial && unexplained > 0 && len(today.Fields[i]) == 0 {
@@ -138,17 +137,9 @@ func sameTemplate(a, b state.Ref) bool {
 	return a.Name == b.Name && a.Kind == b.Kind && (a.Group() == b.Group() || a.Group() == "" || b.Group() == "")
 }
 
-// byAPI picks the name that a field has in an object's API version.
-func byAPI(o *state.Object, v1beta1, v1beta2 string) string {
-	if o.IsV1Beta1() {
-		return v1beta1
-	}
-	return v1beta2
-}
-
 // RolloutAfterField is the field that forces a roll, in an object's API version.
 func RolloutAfterField(o *state.Object) string {
-	return byAPI(o, "spec.rolloutAfter", "spec.rollout.after")
+	return o.FieldName("spec.rolloutAfter", "spec.rollout.after")
 }
 
 // undated is the doubt of a rule that needs the dates of Machines which were not read.
