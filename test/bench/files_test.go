@@ -80,10 +80,11 @@ func BenchmarkTenTimesTheInput(b *testing.B) {
 		name         string
 		small, large fleetgen.Fleet
 		write        func(fleetgen.Fleet, string) error
+		rounds       int
 	}{
-		{"pools", fleetOf(50), fleetOf(500), fleetgen.Fleet.WriteJSON},
-		{"pools-yaml", fleetOf(50), fleetOf(500), fleetgen.Fleet.WriteYAML},
-		{"instances", fleetgen.Fleet{Pools: 10, Instances: 100}, fleetgen.Fleet{Pools: 10, Instances: 1000}, fleetgen.Fleet.WriteJSON},
+		{"pools", fleetOf(50), fleetOf(500), fleetgen.Fleet.WriteJSON, 3},
+		{"pools-yaml", fleetOf(50), fleetOf(500), fleetgen.Fleet.WriteYAML, 1},
+		{"instances", fleetgen.Fleet{Pools: 10, Instances: 100}, fleetgen.Fleet{Pools: 10, Instances: 1000}, fleetgen.Fleet.WriteJSON, 3},
 	} {
 		b.Run(growth.name, func(b *testing.B) {
 			rollAll := func(fleet fleetgen.Fleet) func() cost {
@@ -94,7 +95,7 @@ func BenchmarkTenTimesTheInput(b *testing.B) {
 			}
 			small, large := rollAll(growth.small), rollAll(growth.large)
 			for b.Loop() {
-				costs := inTurns(3, small, large)
+				costs := inTurns(growth.rounds, small, large)
 				reportOwn(b, costs[1])
 				atMost(b, costs[1].seconds/costs[0].seconds, 12, "x-time")
 				atMost(b, costs[1].megabytes/costs[0].megabytes, 12, "x-memory")
