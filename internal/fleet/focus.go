@@ -6,14 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // Focus narrows the fleet to what a name stands for: a cluster, a group, or the
-// group of a machine or node. The name may start with "namespace/". If nothing
+// group of a machine or node. The name may start with "namespace/" or "Kind/". If nothing
 // has that name, the fleet stays whole.
 func (f *Fleet) Focus(target string) error {
 	var known []string
+	// Findings name an object as Kind/name. A namespace has no capitals.
+	if kind, name, _ := strings.Cut(target, "/"); state.KindNamed(kind).Name != "" && name != "" {
+		target = name
+	}
 	named := func(c *Cluster, names ...string) bool {
 		known = append(known, names...)
 		return slices.ContainsFunc(names, func(name string) bool {

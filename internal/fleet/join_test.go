@@ -228,7 +228,7 @@ func TestFocus(t *testing.T) {
 	for name, want := range map[string]string{
 		"batch": "default/system default/workers", "team/c": "team/amp",
 		"workers": "default/workers", "default/batch/system": "default/system", "mp": "team/amp",
-		"system-1": "default/system", "WORKERS000001": "default/workers",
+		"system-1": "default/system", "Machine/system-1": "default/system", "WORKERS000001": "default/workers",
 		// One has a Node and no Machine, and the other only a host name in Azure.
 		"workers000003": "default/workers", "workers000004": "default/workers",
 	} {

@@ -61,6 +61,32 @@ func (r *run) machineBlocks(d *finding.Draft, i *fleet.Instance) bool {
 	return true
 }
 
+// lateSteps names what a Machine waits for once it is drained, by the reason of its Deleting condition.
+var lateSteps = map[string]string{
+	"WaitingForInfrastructureDeletion": "it waits for CAPZ to delete the VM",
+	"WaitingForBootstrapDeletion":      "it waits for its bootstrap config to go",
+	"DeletingNode":                     "its Node cannot be deleted",
+	"InternalError":                    "Cluster API fails to reconcile it",
+}
+
+// lateStepBlocks is for the steps of which only the Machine's condition tells.
+func (r *run) lateStepBlocks(d *finding.Draft, i *fleet.Instance) bool {
+	if i.Machine == nil {
+		return false
+	}
+	step, condition := r.deletionStep(i)
+	if lateSteps[step] == "" {
+		return false
+	}
+	role := capz.CoreController
+	if step == "WaitingForInfrastructureDeletion" {
+		role = capz.CAPZController
+	}
+	d.Summary += ": " + lateSteps[step]
+	quote(d.Look("Read why in the controller's log.", remedy.ManagerLog(r.fleet, role)), conditionOn{&i.Machine.Object, condition})
+	return true
+}
+
 // deletionStep returns the step that a deleting Machine is at, with the condition that tells of it.
 func (r *run) deletionStep(i *fleet.Instance) (string, state.Condition) {
 	status := &i.Machine.Status

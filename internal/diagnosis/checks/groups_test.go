@@ -173,6 +173,11 @@ var groupExamples = map[string][]groupExample{
 			s.k.ASOResources[0].Status.Conditions = state.Conditions{{Type: "Ready", Status: "True", LastTransitionTime: s.ago(200)}}
 			s.k.ManagedPools[0].Status.Conditions = nil
 		}},
+		{"just restored from a backup", "healthy", quiet, "", func(s *scene) {
+			for _, m := range s.k.Machines {
+				m.Status, m.Metadata.CreationTimestamp = state.CoreStatus{}, s.ago(1)
+			}
+		}},
 		{"an AzureCluster that was not saved", "healthy", quiet, "", func(s *scene) { s.k.AzureClusters = nil }},
 		{"a cluster with no status", unbuilt, failure, "only logs", forgetStatus},
 		{"a paused one", unbuilt, info, "", func(s *scene) { forgetStatus(s); s.k.Clusters[0].Spec.Paused = true }},
@@ -194,6 +199,12 @@ var groupExamples = map[string][]groupExample{
 	},
 	code.DeletionStuck: {
 		{"an AzureCluster alone", "healthy", failure, "AzureCluster", func(s *scene) { s.k.AzureClusters[0].Metadata.DeletionTimestamp = s.ago(40) }},
+		{"a deployment whose machines stay", "healthy", failure, "MachineDeployment", func(s *scene) { s.md().Metadata.DeletionTimestamp = s.ago(40) }},
+		{"a Node that cannot be deleted", "healthy", failure, "its Node cannot be deleted", func(s *scene) {
+			m := s.machines(false)[0]
+			m.Metadata.DeletionTimestamp = s.ago(40)
+			setCondition(&m.Status, state.Condition{Type: "Deleting", Status: "True", Reason: "DeletingNode"})
+		}},
 		{"just deleted", "healthy", quiet, "", func(s *scene) { s.k.AzureClusters[0].Metadata.DeletionTimestamp = s.ago(5) }},
 		{"an AKS pool", aksPool, failure, "waits for ManagedClustersAgentPool/pool1", func(s *scene) {
 			s.k.ManagedPools[0].Metadata.DeletionTimestamp, s.k.ASOResources[0].Metadata.DeletionTimestamp = s.ago(40), s.ago(40)

@@ -73,6 +73,10 @@ func (r *run) neverReady(i *fleet.Instance) bool {
 	if i.NodeRef() != "" || i.Object() == nil || i.Leaving() || !r.older(i.Made(), r.StuckAfter) {
 		return false
 	}
+	// After a move or a restore, new objects with no status stand for a VM that has long served.
+	if i.Serving() && !r.older(i.Object().Metadata.CreationTimestamp, r.StuckAfter) {
+		return false
+	}
 	if i.Machine == nil || i.Pool != nil {
 		infra, status := i.Infra()
 		return infra != nil && !status.Ready

@@ -41,7 +41,7 @@ var classes = []struct {
 	{ClassBootstrap, fold(`VMExtension|OSProvisioning|VMStartTimedOut|VMAgent`),
 		fold(`failure when processing extension|OS Provisioning|extension state failed|bootstrapping failed`)},
 	{ClassLogin, fold(`^AADSTS|Authorization|Authentication|InvalidClient|invalid_client|unauthorized_client`),
-		fold(`AADSTS\d+|authentication failed|does not have authorization|failed to (acquire|refresh) (a |the )?token|` +
+		fold(`AADSTS\d+|authentication failed|does not have authorization|failed to (acquire|refresh) (a |the )?token|failed to get credentials|unable to fetch ClientSecret|` +
 			`(ManagedIdentity|WorkloadIdentity|ClientSecret|ClientCertificate|DefaultAzure)Credential|RESPONSE 401|Status(Code)?=401`)},
 	{ClassRefused, fold(`PropertyChangeNotAllowed|InvalidIdentityValues|RequestDisallowedByPolicy|ScopeLocked`),
 		fold(`changing property .* is not allowed|(updating|changing) .* is not (allowed|supported)|may not be changed|cannot be resized|cannot boot Hypervisor Generation`)},

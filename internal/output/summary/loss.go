@@ -103,14 +103,14 @@ func causeOf(places []*place) string {
 	case first.root.Instance == "" || len(places) > 1:
 		return first.root.Summary
 	}
-	// A summary of an instance does not say how many have it.
+	// A summary of an instance does not say how many have it. That comes last, since a long line is cut.
 	alike := 0
 	for _, f := range first.findings {
 		if f.Code == first.root.Code && f.Summary == first.root.Summary {
 			alike++
 		}
 	}
-	return text.Count(alike, "machine") + ": " + first.root.Summary
+	return first.root.Summary + " (" + text.Count(alike, "machine") + ")"
 }
 
 // shortageOf returns the places' shortage, or nil. Its Zone lists each that is known, with commas between them.
