@@ -124,6 +124,17 @@ func (g *Group) recordedReady() (count int, known bool) {
 	return *cmp.Or(ready, new(0)), ready != nil || g.status.Replicas != nil || g.status.Phase != "" || len(g.status.AllConditions()) > 0
 }
 
+// Rollout says when and how a deployment or control plane rolls. It is empty for a pool.
+func (g *Group) Rollout() state.Rollout {
+	switch {
+	case g.Deployment != nil:
+		return g.Deployment.Rollout()
+	case g.ControlPlane != nil:
+		return g.ControlPlane.Rollout()
+	}
+	return state.Rollout{}
+}
+
 // PausedBy returns the object whose pause stops the group's controller, or nil.
 func (g *Group) PausedBy() *state.Object {
 	switch {

@@ -32,9 +32,9 @@ func (j *joiner) joinGroups() {
 	}
 	planes, deployments := map[name]*Group{}, map[name]*Group{}
 	for _, plane := range sortedObjects(j.k.ControlPlanes) {
-		key, template := j.nameOf(&plane.Object), plane.Spec.MachineTemplate
+		key := j.nameOf(&plane.Object)
 		g := &Group{Kind: ControlPlane, Object: &plane.Object, ControlPlane: plane, version: plane.Spec.Version, replicas: plane.Spec.Replicas, status: &plane.Status}
-		planes[key] = add(g, cmp.Or(referredBy[key], clusterNameOf(g.Object), key.name), cmp.Or(template.InfrastructureRef, template.Spec.InfrastructureRef))
+		planes[key] = add(g, cmp.Or(referredBy[key], clusterNameOf(g.Object), key.name), plane.InfrastructureRef())
 	}
 	for _, md := range sortedObjects(j.k.MachineDeployments) {
 		machine := md.Spec.Template.Spec

@@ -183,14 +183,6 @@ func (g *Group) RolloutBegan() time.Time {
 	return began
 }
 
-// earlier takes a zero time as unknown.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
 func firstTransition(conditions state.Conditions) time.Time {
 	var first time.Time
 	for _, c := range conditions {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
-	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
@@ -30,7 +29,7 @@ func (p *planner) predictMachines(plan *groupPlan, core, coreTo string) {
 	default:
 		plan.Reason = "every machine is up to date"
 	}
-	if after := rolloutOf(plan.group).After; after.After(p.observed.Now) {
+	if after := plan.group.Rollout().After; after.After(p.observed.Now) {
 		plan.Notes = append(plan.Notes, "A roll of every machine is scheduled for "+after.Format(time.RFC3339)+".")
 	}
 	if j.after.Doubt != "" {
@@ -110,21 +109,11 @@ func basisOf(g *fleet.Group, ids []string) report.Basis {
 	return report.BasisStatus
 }
 
-func rolloutOf(g *fleet.Group) state.Rollout {
-	switch {
-	case g.Deployment != nil:
-		return g.Deployment.Rollout()
-	case g.ControlPlane != nil:
-		return g.ControlPlane.Rollout()
-	}
-	return state.Rollout{}
-}
-
 func paceOf(g *fleet.Group) clusterapi.Pace {
 	if g.Deployment != nil {
-		return clusterapi.DeploymentPace(rolloutOf(g).Strategy, g.Replicas())
+		return clusterapi.DeploymentPace(g.Rollout().Strategy, g.Replicas())
 	}
-	return clusterapi.ControlPlanePace(rolloutOf(g).Strategy)
+	return clusterapi.ControlPlanePace(g.Rollout().Strategy)
 }
 
 // waitsForPerson reports whether a roll of the group makes no progress until someone acts.

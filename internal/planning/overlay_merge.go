@@ -49,7 +49,7 @@ func (o *overlay) keepFilledIn(manifest, observed state.Document) {
 		o.needRef(&next.Object, next.Spec.Template.Spec.InfrastructureRef)
 	case *state.ControlPlane:
 		if next.Kind == state.KindKubeadmControlPlane {
-			o.needRef(&next.Object, cmp.Or(next.Spec.MachineTemplate.InfrastructureRef, next.Spec.MachineTemplate.Spec.InfrastructureRef))
+			o.needRef(&next.Object, next.InfrastructureRef())
 		}
 	}
 }

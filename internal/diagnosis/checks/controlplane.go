@@ -14,6 +14,8 @@ import (
 
 var controlPlaneCheck = check{codes: []string{code.ControlPlaneDegraded}, cluster: checkControlPlane}
 
+const keepMembers = "Remove no control-plane Machine: that can lose etcd's data."
+
 // checkControlPlane goes by the Machines, so that it needs no control-plane object, whose kind may be another provider's.
 func checkControlPlane(r *run, c *fleet.Cluster) {
 	g := c.ControlPlane()
@@ -101,7 +103,7 @@ func (r *run) adviseOnMembers(d *finding.Draft, faults []memberFault, down bool)
 		}
 		told[f.what] = true
 	}
-	d.Advise("Remove no control-plane Machine: that can lose etcd's data.")
+	d.Advise(keepMembers)
 }
 
 // checkWholeControlPlane is for the faults that show on no member: an API server that does not answer, and etcd's list of members.
@@ -124,7 +126,7 @@ func (r *run) checkWholeControlPlane(g *fleet.Group) {
 		quote(r.Add(code.ControlPlaneDegraded, report.Warning, "etcd is not healthy").OnGroup(g).Began(etcd.LastTransitionTime).
 			Then(report.DoesNotHeal, "The control plane neither rolls nor scales until it is.").
 			Look("Compare etcd's members with the Machines.", remedy.Describe(r.fleet, g.Object)).
-			Advise("Remove no control-plane Machine: that can lose etcd's data."), conditionOn{g.Object, etcd})
+			Advise(keepMembers), conditionOn{g.Object, etcd})
 	}
 }
 

@@ -19,7 +19,7 @@ func (r *run) rolloutStalled(g *fleet.Group) bool {
 	if g.Deployment == nil && g.ControlPlane == nil || !r.older(g.LastMove(), r.StuckAfter) {
 		return false
 	}
-	rollout := rolloutOf(g)
+	rollout := g.Rollout()
 	if after := rollout.After; !after.IsZero() && !after.After(r.fleet.Now) && !r.older(after, r.StuckAfter) {
 		return false
 	}
@@ -29,13 +29,6 @@ func (r *run) rolloutStalled(g *fleet.Group) bool {
 		return false
 	}
 	return g.Rolling() || shrinkingControlPlane(g) || r.movedToMissingTemplate(g)
-}
-
-func rolloutOf(g *fleet.Group) state.Rollout {
-	if g.Deployment != nil {
-		return g.Deployment.Rollout()
-	}
-	return g.ControlPlane.Rollout()
 }
 
 // shrinkingControlPlane holds while a control plane has members to remove, which waits for the same checks as a rollout.
