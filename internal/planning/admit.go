@@ -127,8 +127,7 @@ func (a *admitter) request(edit *Edit) admission.Request {
 	switch next := edit.New.(type) {
 	case *state.Cluster:
 		request.Class = a.classOf(next)
-		request.ClassMissing = request.Class == nil && a.observed.KindRead(state.KindClusterClass, len(a.observed.State.Kubernetes.ClusterClasses) > 0) &&
-			classKey(a.observed, next).namespace == key.namespace
+		request.ClassMissing = request.Class == nil && classesRead(a.observed, next)
 		if c := a.clusters[key.namespace+"/"+key.name]; c != nil && c.Object != nil {
 			request.Upgrading, request.OldClass = upgrading(c), a.classOf(c.Object)
 		}

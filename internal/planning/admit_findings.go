@@ -34,8 +34,11 @@ func (p *planner) reportEdits() {
 		if edit.ReplicasMayChange {
 			p.ledger.Uncheck("whether leaving out replicas resets the count; a dump with --show-managed-fields tells", finding.Name(head))
 		}
-		if class, ok := edit.New.(*state.ClusterClass); ok {
-			p.checkClassTemplates(edit, class)
+		switch next := edit.New.(type) {
+		case *state.ClusterClass:
+			p.checkClassTemplates(edit, next)
+		case *state.Cluster:
+			p.checkClassOfNewCluster(edit, next)
 		}
 	}
 	today := poolsByKey(p.observed)
@@ -103,6 +106,14 @@ func (p *planner) templateMissing(why string) *finding.Draft {
 	return planned(p.Add(code.TemplateMissing, report.Error, "%s", why)).
 		Then(report.DoesNotHeal, "The reference is accepted, and then no machine can be made: no roll, scale-up or repair.").
 		Advise("Correct the reference, or add the template to the manifests.")
+}
+
+// checkClassOfNewCluster looks for the class, since the webhook accepts a new Cluster without one.
+func (p *planner) checkClassOfNewCluster(edit *Edit, cluster *state.Cluster) {
+	key := classKey(p.observed, cluster)
+	if edit.Old == nil && key.name != "" && p.index().proposed[key] == nil && classesRead(p.observed, cluster) {
+		p.onEdit(p.templateMissing("ClusterClass "+key.name+" exists neither in the cluster nor among the accepted manifests"), edit)
+	}
 }
 
 // checkClassTemplates looks for the templates that a proposed ClusterClass newly refers to.

@@ -14,6 +14,11 @@ func classKey(f *fleet.Fleet, cluster *state.Cluster) objectKey {
 	return objectKey{state.KindClusterClass, cmp.Or(ref.Namespace, f.Namespace(&cluster.Object)), ref.Name}
 }
 
+// classesRead reports whether a Cluster's class would have been seen. One in another namespace may lie outside the scope.
+func classesRead(f *fleet.Fleet, cluster *state.Cluster) bool {
+	return cluster.ClassRef().Namespace == "" && f.KindRead(state.KindClusterClass, len(f.State.Kubernetes.ClusterClasses) > 0)
+}
+
 func (a *admitter) classOf(cluster *state.Cluster) *state.ClusterClass {
 	class, _ := a.stored[classKey(a.observed, cluster)].(*state.ClusterClass)
 	return class

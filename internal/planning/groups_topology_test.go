@@ -154,3 +154,9 @@ func TestAHandEditOfAnOwnedObjectIsReverted(t *testing.T) {
 		}
 	}
 }
+
+func TestAClusterNeedsItsClass(t *testing.T) {
+	wantFindings(t, planAgainst(t, inGit, "class: standard, version: v1.32.4", "class: other, version: v1.32.4"), code.ChangeRejected, "error a")
+	wantFindings(t, planAgainst(t, inGit, "{name: a}", "{name: c}"), code.TemplateMissing)
+	wantFindings(t, planAgainst(t, inGit, "{name: a}", "{name: c}", "class: standard, version: v1.32.4", "class: other, version: v1.32.4"), code.TemplateMissing, "error c")
+}

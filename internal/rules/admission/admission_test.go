@@ -144,6 +144,7 @@ func TestControlPlanes(t *testing.T) {
 		{"even with external etcd", "kubeadmConfigSpec: {" + external + "}", "replicas: 2, kubeadmConfigSpec: {" + external + "}", ""},
 		{"template elsewhere", "", "machineTemplate: {infrastructureRef: {name: t, namespace: other}}", "infrastructureRef.namespace"},
 		{"few days", "", "rolloutBefore: {certificatesExpiryDays: 6}", "certificatesExpiryDays"},
+		{"external etcd where none was named", "", "kubeadmConfigSpec: {" + external + "}", ""},
 		{"another strategy", "", "rolloutStrategy: {type: OnDelete}", "type"},
 		{"readiness gate", "", "machineTemplate: {readinessGates: [{conditionType: A}]}", "readinessGates"},
 		{"kubeadm's own kind", "", "kubeadmConfigSpec: {initConfiguration: {kind: InitConfiguration}}", "kind"},

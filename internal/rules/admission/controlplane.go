@@ -123,7 +123,9 @@ func (r *review) controlPlaneUpdate(old, next *state.ControlPlane) {
 	for _, path := range was.Under(clusterConfiguration).Only(frozen...).Differences(is.Under(clusterConfiguration).Only(frozen...)) {
 		r.refuse(clusterField+"."+path, immutableWhy, newCluster)
 	}
-	if old.ExternalEtcd() != next.ExternalEtcd() {
+	// Older webhooks know a local etcd only by its field.
+	unnoticed := !r.Core.Has(clusterapi.StoresV1Beta2) && next.ExternalEtcd() && !was.Has(clusterConfiguration+".etcd.local")
+	if old.ExternalEtcd() != next.ExternalEtcd() && !unnoticed {
 		r.refuse(clusterField+".etcd.external", "cannot be added or removed", newCluster)
 		return
 	}
