@@ -32,7 +32,7 @@ func (a *prediction) replay(from capz.ScaleSet) {
 	case a.verdict == report.Roll && doubt != capz.NoDoubt:
 		a.remarks = append(a.remarks, fmt.Sprintf("The counts can differ, and up to %s can go: %s.", text.Count(a.outcome.Removed, "node"), doubts[doubt]))
 	}
-	if stalled := a.outcome.StalledBy; a.verdict == report.Roll && stalled > 0 && !a.nodesOpen && a.outcome.RemovedAtStall < a.outcome.Removed {
+	if stalled := a.outcome.StalledBy; a.verdict == report.Roll && stalled > 0 && !a.nodesOpen && !a.outcome.Shuffled {
 		a.remarks = append(a.remarks, fmt.Sprintf("The roll stalls with %s replaced, until %s can become Ready.",
 			text.Count(a.outcome.RemovedAtStall, "node"), text.Count(stalled, "unready node")))
 	}

@@ -169,10 +169,11 @@ func (o *Outcome) allowFor(other Outcome, doubt Doubt) {
 		Peak:    differs(a.Peak, b.Peak, o.Peak == other.Peak),
 		Mildest: slices.MinFunc([]report.Verdict{cmp.Or(a.Mildest, o.Verdict()), cmp.Or(b.Mildest, other.Verdict())}, compareVerdicts),
 	}
+	stalledBy := max(o.StalledBy, other.StalledBy)
 	if cmp.Or(compareVerdicts(other.Verdict(), o.Verdict()), other.Removed-o.Removed) > 0 {
 		*o = other
 	}
-	o.Open = open
+	o.Open, o.StalledBy = open, stalledBy
 }
 
 func compareVerdicts(a, b report.Verdict) int {

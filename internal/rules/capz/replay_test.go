@@ -126,19 +126,23 @@ func oneByOne(start capz.ScaleSet, goal capz.Goal, seed uint64) capz.Outcome {
 		p.machines = append(p.machines, &c)
 	}
 	p.Changes, p.Peak = capz.Changes(start.Model, goal.Model, release.ImageSizeZones), len(p.machines)
-	at, recovered := time.Unix(1000, 0), false
+	at := time.Unix(1000, 0)
+	var stalled *capz.Outcome
 	for range 250 {
 		if at = at.Add(time.Second); p.round(at) {
 			continue
 		}
-		if recovered {
+		if stalled != nil {
+			if p.Removed == stalled.Removed {
+				p.Waves, p.Peak = stalled.Waves, stalled.Peak
+			}
 			slices.Sort(p.RemovedIDs)
 			return p.Outcome
 		}
 		for _, m := range p.machines {
 			m.Health = capz.Ready
 		}
-		recovered = true
+		stalled = new(p.Outcome)
 	}
 	return capz.Outcome{Endless: true}
 }

@@ -118,13 +118,16 @@ func (p *replay) shrink(start ScaleSet) {
 // finish runs the rounds with the unready machines as they are, and then with all of them Ready.
 func (p *replay) finish() Outcome {
 	p.settle(true)
-	if waves, removed, unready := p.Waves, p.Removed, p.count(isUnready); !p.Endless && unready > 0 {
+	if stalled, unready := p.Outcome, p.count(isUnready); !p.Endless && unready > 0 {
 		for _, r := range p.runs {
 			r.health = Ready
 		}
 		p.settle(false)
-		if p.Waves > waves {
-			p.StalledBy, p.RemovedAtStall = unready, removed
+		if p.Removed > stalled.Removed || p.Endless {
+			p.StalledBy, p.RemovedAtStall = unready, stalled.Removed
+		} else {
+			// Only spare new machines were left to go, so the roll had ended.
+			p.Waves, p.Peak = stalled.Waves, stalled.Peak
 		}
 	}
 	slices.Sort(p.RemovedIDs)
