@@ -117,6 +117,8 @@ type Cluster struct {
 
 	// These name the scale sets and VMs that seem to be this cluster's, and that none of its objects has.
 	unclaimedSets, unclaimedVMs []string
+	// ownersOfSets names the MachineDeployments that own a MachineSet with machines, and that were not read.
+	ownersOfSets []string
 }
 
 // Key is "namespace/name".

@@ -46,6 +46,8 @@ func (j *joiner) joinGroups() {
 		owner := cmp.Or(set.Owner(state.KindMachineDeployment), set.Metadata.Labels[state.LabelDeployment])
 		if g := deployments[name{j.Namespace(&set.Object), owner}]; g != nil {
 			g.MachineSets, sets[j.nameOf(&set.Object)] = append(g.MachineSets, set), g
+		} else if c := j.clusters[name{j.Namespace(&set.Object), set.Spec.ClusterName}]; c != nil && owner != "" && !set.Deleting() && *cmp.Or(set.Spec.Replicas, new(0)) > 0 {
+			c.ownersOfSets = append(c.ownersOfSets, state.KindMachineDeployment+" "+owner)
 		}
 	}
 	for _, c := range j.clusters {

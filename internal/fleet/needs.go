@@ -148,13 +148,13 @@ func (l *Ledger) needGroups(c *Cluster) {
 		}
 	}
 	for _, name := range l.fleet.unreadGroups(c) {
-		l.Uncheck("groups of which the input holds only the Machines", name)
+		l.Uncheck("groups that other objects name and the input lacks", name)
 	}
 	if len(c.BareMachines) > 0 && !l.fleet.KindRead(state.KindAzureMachine, len(c.Machines) > 0) {
 		l.Uncheck("AzureMachines", c.Name)
 	}
-	if c.Object != nil && c.Object.Stored() && !c.Partial && c.ControlPlane() == nil && strings.HasPrefix(c.Object.Spec.ControlPlaneRef.Kind, "Kubeadm") {
-		l.Uncheck("control planes that were not found", c.Name)
+	if c.lacksControlPlane() {
+		l.Uncheck(controlPlanesNotFound, c.Name)
 	}
 }
 

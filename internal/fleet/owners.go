@@ -15,6 +15,8 @@ import (
 // ownerTag, followed by a cluster's name, marks what CAPZ made for that cluster.
 const ownerTag = "sigs.k8s.io_cluster-api-provider-azure_cluster_"
 
+const controlPlanesNotFound = "control planes that were not found"
+
 // needOwners reports the scale sets and VMs in files that seem to be a cluster's, and that none of its objects names.
 func (l *Ledger) needOwners() {
 	if l.fleet.Live() {
@@ -91,11 +93,14 @@ func taggedOwners(tags map[string]string, id state.ResourceID, byName map[string
 	return owners
 }
 
-// unreadGroups names the MachineDeployments and control planes that own the cluster's Machines, and that the input lacks.
+// unreadGroups names the groups that other objects of the cluster show to exist, and that the files lack.
 func (f *Fleet) unreadGroups(c *Cluster) []string {
-	var names []string
+	if f.Live() {
+		return nil
+	}
+	names := slices.Clone(c.ownersOfSets)
 	for _, i := range slices.Concat(c.Machines, c.BareMachines) {
-		if i.Group != nil || i.Machine == nil || i.Leaving() || f.Live() {
+		if i.Group != nil || i.Machine == nil || i.Leaving() {
 			continue
 		}
 		if name := i.Machine.Metadata.Labels[state.LabelDeployment]; name != "" && i.Machine.Owner(state.KindMachineSet) != "" {
@@ -107,14 +112,37 @@ func (f *Fleet) unreadGroups(c *Cluster) []string {
 			}
 		}
 	}
+	for _, g := range c.Groups {
+		if name := g.Object.Owner(state.KindMachinePool); g.AKS != nil && g.Owner() == nil && name != "" && !g.Deleting() {
+			names = append(names, state.KindMachinePool+" "+name)
+		}
+	}
+	// With no AKS pool at all, an agent pool's ASO object falls to its cluster.
+	for _, resource := range c.Resources {
+		if name := resource.Owner(state.KindManagedMachinePool); name != "" && len(c.Groups) == 0 {
+			names = append(names, state.KindManagedMachinePool+" "+name)
+		}
+	}
+	if c.lacksControlPlane() && len(c.Groups) == 0 {
+		names = append(names, c.Object.Spec.ControlPlaneRef.Kind+" "+c.Object.Spec.ControlPlaneRef.Name)
+	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// NeedGroupObjects is for plans and verifications, which go group by group and would pass over these machines.
+// lacksControlPlane reports whether a Cluster from an API server names a KubeadmControlPlane that was not found.
+func (c *Cluster) lacksControlPlane() bool {
+	return c.Object != nil && c.Object.Stored() && !c.Partial && !c.Deleting() && c.ControlPlane() == nil &&
+		c.Object.Spec.ControlPlaneRef.Kind == state.KindKubeadmControlPlane
+}
+
+// NeedGroupObjects is for plans and verifications, which go group by group and would pass over those that were not read.
 func (l *Ledger) NeedGroupObjects() {
 	for _, c := range l.fleet.Clusters {
 		for _, name := range l.fleet.unreadGroups(c) {
-			l.Gap(report.Gap{What: name, Namespace: c.Namespace, Cluster: c.Name, Why: "the input holds its Machines, and not the object itself; add its kind to kubectl get"})
+			l.Gap(report.Gap{What: name, Namespace: c.Namespace, Cluster: c.Name, Why: "other objects name it, and the input lacks it; add its kind to kubectl get"})
+		}
+		if c.lacksControlPlane() {
+			l.Uncheck(controlPlanesNotFound, c.Name)
 		}
 	}
 }

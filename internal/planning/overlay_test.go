@@ -213,6 +213,7 @@ func TestAPlanOverAPartialDumpHasAGap(t *testing.T) {
 	for want, drop := range map[string]func(*state.Kubernetes){
 		"MachineDeployment shop-md-0":            func(k *state.Kubernetes) { k.MachineDeployments = nil },
 		"KubeadmControlPlane shop-control-plane": func(k *state.Kubernetes) { k.ControlPlanes = nil },
+		"shop-md-0 other objects name it":        func(k *state.Kubernetes) { k.MachineDeployments, k.Machines, k.AzureMachines = nil, nil, nil },
 		"machines of 6 VMs": func(k *state.Kubernetes) {
 			k.MachineDeployments, k.ControlPlanes, k.Machines, k.AzureMachines = nil, nil, nil, nil
 		},
@@ -221,4 +222,13 @@ func TestAPlanOverAPartialDumpHasAGap(t *testing.T) {
 		drop(&st.Kubernetes)
 		wantText(t, fmt.Sprint(plan(t, st, analysis.Plan{Change: planning.Change{KubernetesVersion: "v1.33.6"}}).Gaps), want)
 	}
+}
+
+func TestAnAKSPoolWithoutItsMachinePoolIsAGap(t *testing.T) {
+	st := testfleet.Load(t, testfleet.Path("cases", "aks-pool-change-stalls", "state")).At(time.Date(2026, time.September, 1, 12, 0, 0, 0, time.UTC), time.Time{})
+	upgrade := analysis.Plan{Change: planning.Change{KubernetesVersion: "v1.28.3"}}
+	st.Kubernetes.MachinePools = nil
+	wantText(t, fmt.Sprint(plan(t, st, upgrade).Gaps), "MachinePool pool1")
+	st.Kubernetes.ManagedPools = nil
+	wantText(t, fmt.Sprint(plan(t, st, upgrade).Gaps), "AzureManagedMachinePool pool1")
 }

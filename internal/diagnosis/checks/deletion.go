@@ -157,4 +157,3 @@ func checkInstanceDeletion(r *run, i *fleet.Instance) {
 		r.dropFinalizers(d, i, o, "the VM")
 	}
 }
-
