@@ -2,6 +2,7 @@ package kube
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,5 +46,16 @@ func TestBadConnectionFlags(t *testing.T) {
 	for flag, want := range map[string]string{"--request-timeout=soon": "write it like 30s", "--cluster=prod": "use --cluster-name"} {
 		_, err := NewReader(withFlags(t, options, flag))
 		wantError(t, err, want)
+	}
+}
+
+func TestTheConnectionKeepsNoSecret(t *testing.T) {
+	var options Options
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	options.BindFlags(flags)
+	err := flags.Parse([]string{"--server=https://me:secret@127.0.0.1:1", "--token=secret", "--as=ops", "--as-group=a", "--as-group=b", "--request-timeout=1s"})
+	want := []state.ConnectionFlag{{Name: "server", Secret: true}, {Name: "token", Secret: true}, {Name: "as", Value: "ops"}, {Name: "as-group", Value: "a"}, {Name: "as-group", Value: "b"}}
+	if got := options.Connection(); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
