@@ -39,7 +39,9 @@ type Environment struct {
 // Main runs the process's own command line, and returns the exit code.
 func Main() int {
 	// Nearly all that a run keeps, it keeps to the end, so the default would double its memory for little gain.
-	debug.SetGCPercent(50)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	done := make(chan int, 1)

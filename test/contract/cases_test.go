@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/capz-doctor/capz-doctor/pkg/report"
 	"github.com/capz-doctor/capz-doctor/test/support/testfleet"
@@ -66,4 +67,12 @@ func alarmsIn(o outcome) string {
 		_ = out.Encode(gap)
 	}
 	return raised.String()
+}
+
+func TestAnOrdinaryScaleOutIsNamedAndPasses(t *testing.T) {
+	now := testfleet.GroupExpectations(t)["scale-out"].Now.Format(time.RFC3339)
+	got := run(t, "preflight", "-f", capture("groups/scale-out"), "--now", now, "--fail-on", "warning", "-o", "json")
+	if sentence := got.report(t).Summary.Sentence; got.code != 0 || !strings.Contains(sentence, "1 is short of nodes") {
+		t.Errorf("exit %d: %s", got.code, sentence)
+	}
 }

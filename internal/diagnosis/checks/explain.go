@@ -175,6 +175,10 @@ func explain(drafts []*finding.Draft) []*finding.Draft {
 	}
 	drafts = slices.DeleteFunc(drafts, func(d *finding.Draft) bool { return index.hidden[d] })
 	for _, d := range drafts {
+		if d.Cause != nil && d.Cause.Subject.Instance == d.WaitsFor && d.WaitsFor != nil && d.Detail == d.Cause.Detail {
+			// The blocker's own finding quotes it already.
+			d.Detail = ""
+		}
 		inheritRemedy(d)
 	}
 	return drafts

@@ -96,6 +96,9 @@ func inspectHeadline(r *report.Report) report.Headline {
 		if !slices.Contains(r.Input.Read, "Azure") {
 			line += ", by Kubernetes alone"
 		}
+		if short := len(slices.DeleteFunc(slices.Clone(groups), func(g report.Group) bool { return g.Health != report.Short })); short > 0 {
+			line += fmt.Sprintf(", but %d %s short of nodes for now", short, text.ByNumber(short, "is", "are"))
+		}
 	}
 	return headline(word, line+gapSuffix(r))
 }
