@@ -38,7 +38,7 @@ func (l *Ledger) needAgreement() {
 		case found.pool == nil:
 			l.Gap(report.Gap{What: found.what, Why: found.why, Namespace: found.cluster.Namespace, Cluster: found.cluster.Name})
 		case slices.Contains(found.cluster.Pools, found.pool):
-			l.PoolGap(found.pool, report.GapRead, found.what, found.why)
+			l.GroupGap(&found.pool.Group, report.GapRead, found.what, found.why)
 		}
 	}
 	l.needClock()

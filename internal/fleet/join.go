@@ -106,9 +106,9 @@ func (j *joiner) nothingFound() error {
 	return errors.New("the input holds no CAPZ cluster, pool or machine; save them as docs/inputs.md shows")
 }
 
-func (j *joiner) nameOf(o *state.Object) name { return name{j.Namespace(o), o.Metadata.Name} }
+func (f *Fleet) nameOf(o *state.Object) name { return name{f.Namespace(o), o.Metadata.Name} }
 
-func (j *joiner) referenceTo(o *state.Object) reference { return reference{o.Kind, j.nameOf(o)} }
+func (f *Fleet) referenceTo(o *state.Object) reference { return reference{o.Kind, f.nameOf(o)} }
 
 func (j *joiner) cluster(namespace, clusterName string) *Cluster {
 	key := name{namespace, clusterName}

@@ -52,11 +52,6 @@ func (l *Ledger) Gap(gap report.Gap) {
 	l.gaps[gap] = true
 }
 
-// PoolGap records a gap in one pool.
-func (l *Ledger) PoolGap(pool *Pool, kind report.GapKind, what, why string) {
-	l.GroupGap(&pool.Group, kind, what, why)
-}
-
 // GroupGap records a gap in one group of any kind.
 func (l *Ledger) GroupGap(g *Group, kind report.GapKind, what, why string) {
 	gap := groupGap(g, what)

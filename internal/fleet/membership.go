@@ -16,11 +16,7 @@ type Membership struct {
 }
 
 // Of returns the keys of an object's clusters, in order. They need not be among the fleet's.
-func (m Membership) Of(o *state.Object) []string { return m.clusters[m.referenceTo(o)] }
-
-func (m Membership) referenceTo(o *state.Object) reference {
-	return reference{o.Kind, name{m.fleet.Namespace(o), o.Metadata.Name}}
-}
+func (m Membership) Of(o *state.Object) []string { return m.clusters[m.fleet.referenceTo(o)] }
 
 // Membership starts from the objects that name a cluster, and follows references and ownership down.
 func (f *Fleet) Membership() Membership { return f.membership(&f.State.Kubernetes) }
@@ -40,7 +36,7 @@ func (f *Fleet) membership(k *state.Kubernetes) Membership {
 			continue
 		}
 		head := document.Head()
-		self := m.referenceTo(head)
+		self := m.fleet.referenceTo(head)
 		cluster, refs := links(document)
 		if cluster = cmp.Or(cluster, clusterNameOf(head)); cluster != "" {
 			key := self.namespace + "/" + cluster
@@ -56,7 +52,7 @@ func (f *Fleet) membership(k *state.Kubernetes) Membership {
 	}
 	// The join places what names no cluster, such as a manifest's AzureCluster.
 	for _, c := range f.Clusters {
-		add := func(o *state.Object) { roots[c.Key()] = append(roots[c.Key()], m.referenceTo(o)) }
+		add := func(o *state.Object) { roots[c.Key()] = append(roots[c.Key()], m.fleet.referenceTo(o)) }
 		if c.Infra != nil {
 			add(&c.Infra.Object)
 		}
@@ -113,7 +109,7 @@ func (m Membership) classTemplates() map[reference][]reference {
 	byDigest := map[name][]reference{}
 	add := func(o *state.Object) {
 		key := name{m.fleet.Namespace(o), string(state.DigestOf(o.Metadata.Name))}
-		byDigest[key] = append(byDigest[key], m.referenceTo(o))
+		byDigest[key] = append(byDigest[key], m.fleet.referenceTo(o))
 	}
 	for _, template := range k.Templates {
 		add(&template.Object)
@@ -123,7 +119,7 @@ func (m Membership) classTemplates() map[reference][]reference {
 	}
 	templates := map[reference][]reference{}
 	for _, class := range k.ClusterClasses {
-		self := m.referenceTo(&class.Object)
+		self := m.fleet.referenceTo(&class.Object)
 		for _, digest := range class.Digests {
 			templates[self] = append(templates[self], byDigest[name{self.namespace, string(digest)}]...)
 		}

@@ -14,10 +14,6 @@ const (
 	saveInstances = "save them with az vmss list-instances --expand instanceView (Flexible: az vm list -d), or pass --no-azure"
 )
 
-func poolGap(pool *Pool, what string) report.Gap {
-	return groupGap(&pool.Group, what)
-}
-
 // NeedPools accounts for what every analysis rests on: the objects, and each pool's scale set and instances.
 func (l *Ledger) NeedPools(requireAzure bool) {
 	f := l.fleet
@@ -43,7 +39,7 @@ func (l *Ledger) NeedPools(requireAzure bool) {
 		case hasAzure:
 			l.needScaleSet(pool)
 		case requireAzure:
-			l.PoolGap(pool, report.GapRead, "scale set "+pool.ID.ScaleSet, "Azure was not read, and --require-azure is set")
+			l.GroupGap(&pool.Group, report.GapRead, "scale set "+pool.ID.ScaleSet, "Azure was not read, and --require-azure is set")
 		}
 	}
 	if len(f.Unjoined) > 0 && f.Read(state.ReadKind, state.KindAzureMachinePool).Outcome != state.Failed {
@@ -77,13 +73,13 @@ func (l *Ledger) needPair(pool *Pool) {
 		kind, other = state.KindMachinePool, "none was found that names this AzureMachinePool"
 	}
 	if pool.HasAMP != pool.HasMP && !pool.Deleting() && l.fleet.Read(state.ReadKind, kind).Outcome != state.Failed {
-		l.PoolGap(pool, report.GapRead, kind, other)
+		l.GroupGap(&pool.Group, report.GapRead, kind, other)
 	}
 }
 
 func (l *Ledger) needScaleSet(pool *Pool) {
 	f, key := l.fleet, state.Key(pool.ID.String())
-	setGap, instancesGap := poolGap(pool, "scale set "+pool.ID.ScaleSet), poolGap(pool, "instances of scale set "+pool.ID.ScaleSet)
+	setGap, instancesGap := groupGap(&pool.Group, "scale set "+pool.ID.ScaleSet), groupGap(&pool.Group, "instances of scale set "+pool.ID.ScaleSet)
 	switch {
 	case f.Live() && !pool.Located():
 		setGap.Why = "neither the pool's providerID nor its cluster's infrastructure names a subscription and resource group"
@@ -172,12 +168,12 @@ func (l *Ledger) NeedHealth() {
 		l.consult(state.ReadNodes, c.Key(), named(inCluster, "Nodes of cluster "+c.Name))
 		l.needOperations(c.Operations, c.Account, inCluster, hasAzure)
 		for _, pool := range c.Pools {
-			l.needOperations(pool.Operations, pool.Account(), poolGap(pool, ""), hasAzure)
+			l.needOperations(pool.Operations, pool.Account(), groupGap(&pool.Group, ""), hasAzure)
 		}
 		c.EachInstance(func(i *Instance) {
 			place, account := inCluster, c.Account
 			if i.Pool != nil {
-				place, account = poolGap(i.Pool, ""), i.Pool.Account()
+				place, account = groupGap(&i.Pool.Group, ""), i.Pool.Account()
 			}
 			l.needOperations(i.Operations, account, place, hasAzure)
 			l.needInstance(i, place, hasAzure)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
 	"github.com/capz-doctor/capz-doctor/internal/planning/feasibility"
@@ -94,8 +93,7 @@ func drained(node feasibility.Node, m *state.Machine) feasibility.Node {
 		return node
 	}
 	node.Name = cmp.Or(node.Name, m.Status.NodeRef.Name)
-	timeout, _ := time.ParseDuration(m.Spec.NodeDrainTimeout)
-	node.DrainTimeout = timeout > 0 || m.Spec.Deletion.NodeDrainTimeoutSeconds > 0
+	node.DrainTimeout = m.Spec.DrainTimeout() > 0
 	if m.Annotated(state.AnnotationExcludeDraining) {
 		node.Name = ""
 	}

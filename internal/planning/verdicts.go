@@ -30,7 +30,7 @@ func (p *planner) reportPool(plan *poolPlan) {
 	case report.Unknown:
 		// An unknown release is one gap, and not one for each pool.
 		if p.Target.Known {
-			p.ledger.PoolGap(pool, report.GapVerdict, "verdict", plan.why)
+			p.ledger.GroupGap(&pool.Group, report.GapVerdict, "verdict", plan.why)
 		}
 		d = p.worstCase(plan)
 	case report.Blocked:

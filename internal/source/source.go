@@ -14,7 +14,6 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/source/files"
 	"github.com/capz-doctor/capz-doctor/internal/source/kube"
 	"github.com/capz-doctor/capz-doctor/internal/state"
-	"github.com/capz-doctor/capz-doctor/pkg/report"
 )
 
 // Source says where the State comes from: Paths, the demo, or else the live cluster.
@@ -68,16 +67,6 @@ func Read(ctx context.Context, source Source, request analysis.Request) (*state.
 	}
 	defer session.Close()
 	return session.Read(ctx, source.Clock)
-}
-
-// Run reads what the request needs, and analyses it.
-func Run(ctx context.Context, source Source, request analysis.Request) (*state.State, *report.Report, error) {
-	st, err := Read(ctx, source, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	r, _, err := analysis.Run(st, request)
-	return st, r, err
 }
 
 func saved(ctx context.Context, source Source) (st *state.State, err error) {

@@ -145,6 +145,12 @@ type Drain struct {
 	} `json:"deletion,omitzero"`
 }
 
+// DrainTimeout is how long the drain may take, in either API version. Zero means for ever.
+func (d Drain) DrainTimeout() time.Duration {
+	timeout, _ := time.ParseDuration(d.NodeDrainTimeout)
+	return cmp.Or(timeout, time.Duration(d.Deletion.NodeDrainTimeoutSeconds)*time.Second)
+}
+
 // MachineSpec is the spec of a Machine, and of the template in a pool or deployment.
 type MachineSpec struct {
 	ClusterName       string `json:"clusterName,omitempty"`

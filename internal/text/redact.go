@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Redacted stands in for a credential.
@@ -163,4 +164,10 @@ func isProse(name, separator, value string) bool {
 // NamesSecret reports whether a tag of that name holds a credential, whatever its value looks like.
 func NamesSecret(name string) bool {
 	return wholeName.MatchString(strings.NewReplacer(" ", "-", ":", "-", "/", "-").Replace(name))
+}
+
+// RedactedLine is Redact, with each run of spaces and control characters made one space.
+func RedactedLine(message string) string {
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(Redact(message), isBreak), " ")
 }

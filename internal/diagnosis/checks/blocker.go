@@ -135,7 +135,7 @@ func (r *run) machineSetBlocks(d *finding.Draft, g *fleet.Group) bool {
 }
 
 func (r *run) newMachineBlocks(d *finding.Draft, g *fleet.Group) bool {
-	i := firstOf(g, func(i *fleet.Instance) bool { return r.neverReady(i) })
+	i := firstOf(g, r.neverReady)
 	if i == nil {
 		return false
 	}

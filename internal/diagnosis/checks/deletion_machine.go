@@ -97,18 +97,13 @@ func (r *run) deletionStep(i *fleet.Instance) (string, state.Condition) {
 	for _, step := range [][2]string{{stepPreTerminate, "PreTerminateDeleteHookSucceeded"}, {stepVolumes, "VolumeDetachSucceeded"}, {stepDrain, "DrainingSucceeded"}} {
 		switch c := status.Condition(step[1]); {
 		case c.Type == "":
-		case c.Status != "False", step[0] == stepDrain && drainTimeout(i.Machine) > 0 && r.older(c.LastTransitionTime, drainTimeout(i.Machine)):
+		case c.Status != "False", step[0] == stepDrain && i.Machine.Spec.DrainTimeout() > 0 && r.older(c.LastTransitionTime, i.Machine.Spec.DrainTimeout()):
 			return "", c
 		default:
 			return step[0], c
 		}
 	}
 	return "", state.Condition{}
-}
-
-func drainTimeout(machine *state.Machine) time.Duration {
-	timeout, _ := time.ParseDuration(machine.Spec.NodeDrainTimeout)
-	return cmp.Or(timeout, time.Duration(machine.Spec.Deletion.NodeDrainTimeoutSeconds)*time.Second)
 }
 
 // hookOf returns a hook with that prefix, and etcdHook only if there is no other.
@@ -147,7 +142,7 @@ func (r *run) drainBlocks(d *finding.Draft, i *fleet.Instance, condition state.C
 	default:
 		d.Summary += ": the drain of its Node has not finished"
 	}
-	if timeout := drainTimeout(i.Machine); timeout > 0 && !r.older(cmp.Or(condition.LastTransitionTime, i.DeletingSince()), timeout) {
+	if timeout := i.Machine.Spec.DrainTimeout(); timeout > 0 && !r.older(cmp.Or(condition.LastTransitionTime, i.DeletingSince()), timeout) {
 		d.Severity = report.Info
 		d.Then(report.Heals, "Cluster API gives up the drain after its timeout of %s, and deletes the VM.", text.Age(timeout))
 		return

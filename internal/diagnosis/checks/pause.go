@@ -70,5 +70,5 @@ func (r *run) clusterPaused(c *fleet.Cluster) *finding.Draft {
 	return r.Add(code.ReconcilePaused, report.Info, "the cluster is paused").
 		Saw(finding.Name(&c.Object.Object), "spec.paused", "true", c.Object.Status.AllConditions().Get("Paused").LastTransitionTime).
 		Then(report.DoesNotHeal, "No controller acts on the cluster until the pause ends.").
-		Do("Resume when the reason for the pause is over.", remedy.ResumeCluster(r.fleet, c), resumeRisk)
+		Do("Resume when the reason for the pause is over.", remedy.Unpause(r.fleet, &c.Object.Object), resumeRisk)
 }

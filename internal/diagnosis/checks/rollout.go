@@ -7,6 +7,7 @@ import (
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/finding"
 	"github.com/capz-doctor/capz-doctor/internal/diagnosis/remedy"
 	"github.com/capz-doctor/capz-doctor/internal/fleet"
+	"github.com/capz-doctor/capz-doctor/internal/rules/clusterapi"
 	"github.com/capz-doctor/capz-doctor/internal/state"
 	"github.com/capz-doctor/capz-doctor/internal/text"
 	"github.com/capz-doctor/capz-doctor/pkg/report"
@@ -25,7 +26,7 @@ func (r *run) rolloutStalled(g *fleet.Group) bool {
 	}
 	deleting := slices.ContainsFunc(g.Instances, (*fleet.Instance).Leaving)
 	// OnDelete waits for a person by design.
-	if rollout.Strategy != nil && rollout.Strategy.Type == "OnDelete" && !deleting {
+	if rollout.Strategy != nil && rollout.Strategy.Type == clusterapi.OnDelete && !deleting {
 		return false
 	}
 	return g.Rolling() || shrinkingControlPlane(g) || r.movedToMissingTemplate(g)

@@ -87,11 +87,6 @@ func PinCommand(f *fleet.Fleet, pool *fleet.Pool, pin report.Pin) Command {
 	return Patch(f, pool.Object, string(patch))
 }
 
-// ResumeCluster ends a Cluster's spec.paused.
-func ResumeCluster(f *fleet.Fleet, c *fleet.Cluster) Command {
-	return Unpause(f, &c.Object.Object)
-}
-
 // KeepAvailable sets a pool's maxUnavailable to 0, given its maxSurge.
 func KeepAvailable(f *fleet.Fleet, pool *fleet.Pool, maxSurge int) Command {
 	budget := `"maxUnavailable":0`

@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
@@ -206,8 +205,7 @@ func networkFailure(err error, host string) *failure {
 // oneLine makes text safe for a Read or a log.
 func oneLine(message string) string {
 	const longest = 500
-	words := strings.FieldsFunc(text.Redact(message), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.Join(words, " "))
+	line := []rune(text.RedactedLine(message))
 	if len(line) > longest {
 		return string(line[:longest]) + "..."
 	}

@@ -13,6 +13,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // BindFlags adds kubectl's connection flags, such as --as and --request-timeout.
@@ -71,7 +72,7 @@ func loadConfig(path, contextName string, overrides clientcmd.ConfigOverrides) (
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return nil, "", fmt.Errorf("cannot load the kubeconfig: %s; check --kubeconfig and KUBECONFIG", oneLine(err.Error()))
+		return nil, "", fmt.Errorf("cannot load the kubeconfig: %s; check --kubeconfig and KUBECONFIG", text.RedactedLine(err.Error()))
 	}
 	if contextName != "" && raw.Contexts[contextName] == nil {
 		return nil, "", fmt.Errorf("the kubeconfig has no context %q; list them with kubectl config get-contexts", contextName)
@@ -89,7 +90,7 @@ func loadConfig(path, contextName string, overrides clientcmd.ConfigOverrides) (
 		}
 		return config, contextName, nil
 	case !clientcmd.IsEmptyConfig(err):
-		return nil, "", fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl config view", oneLine(err.Error()))
+		return nil, "", fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl config view", text.RedactedLine(err.Error()))
 	case contextName != "":
 		return nil, "", fmt.Errorf("context %q names no server; check it with kubectl config view", contextName)
 	case len(raw.Contexts) > 0:

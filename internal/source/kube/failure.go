@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 
@@ -39,7 +38,7 @@ type failure struct {
 func (f *failure) Error() string { return f.why }
 
 func permanent(format string, args ...any) *failure {
-	return &failure{why: oneLine(fmt.Sprintf(format, args...)), tries: 1}
+	return &failure{why: text.RedactedLine(fmt.Sprintf(format, args...)), tries: 1}
 }
 
 func transient(format string, args ...any) *failure {
@@ -87,7 +86,7 @@ func rejection(response *http.Response) *failure {
 	status := strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code))
 	answered := "the server answered " + status
 	if fromKubernetes && body.Message != "" {
-		answered += fmt.Sprintf(" (%.200s)", oneLine(body.Message))
+		answered += fmt.Sprintf(" (%.200s)", text.RedactedLine(body.Message))
 	}
 
 	f := permanent("%s", answered)
@@ -130,10 +129,4 @@ func scopeOf(namespace string) string {
 		return "cluster-wide"
 	}
 	return "in namespace " + namespace
-}
-
-// oneLine makes text from elsewhere fit for a message.
-func oneLine(message string) string {
-	isBreak := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(text.Redact(message), isBreak), " ")
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/capz-doctor/capz-doctor/internal/state"
+	"github.com/capz-doctor/capz-doctor/internal/text"
 )
 
 // Options says which cluster to read, and how much of it.
@@ -65,7 +66,7 @@ func NewReader(options Options) (*Reader, error) {
 		r.limits.answer, r.limits.quickAnswer = timeout, timeout
 	}
 	if r.management, err = r.newClient("kubernetes", config); err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl cluster-info", oneLine(err.Error()))
+		return nil, fmt.Errorf("cannot use the kubeconfig: %s; check it with kubectl cluster-info", text.RedactedLine(err.Error()))
 	}
 	return r, nil
 }
@@ -170,7 +171,7 @@ func (r *Reader) log(parts ...string) {
 	}
 	r.callbacks.Lock()
 	defer r.callbacks.Unlock()
-	r.options.Log(oneLine(strings.Join(parts, " ")))
+	r.options.Log(text.RedactedLine(strings.Join(parts, " ")))
 }
 
 // isDNSLabel is true for a name that can be one segment of a path.
